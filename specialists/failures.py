@@ -1,0 +1,13 @@
+"""The ways a run can end without an answer. Every message is written for the person who asked."""
+
+
+class Failure(Exception):
+    """Says what happened and what to do about it."""
+
+
+class OutOfMoney(Failure):
+    """Credit or a spending cap ran out, which the operator needs to hear as well."""
+
+
+class Unreadable(Failure):
+    """A page or file gave no text. The message names the cause."""

@@ -1,0 +1,36 @@
+"""What a person asks of the engine."""
+
+from specialists.documents.formats import Format
+from specialists.record import Record
+
+
+class Attachment(Record):
+    name: str
+    handle: str  # means something to the host alone: a path, a Slack file id
+    size: int = 0
+
+
+class Remark(Record):
+    """Something that a person, never a bot, said."""
+
+    author: str
+    text: str
+
+
+class Preferences(Record):
+    """The asker's defaults. Whatever the message itself asks for wins."""
+
+    format: Format | None = None
+    audience: str | None = None
+    language: str | None = None
+
+
+class Request(Record):
+    id: str  # unique within its thread; asking again with the same id resumes and never repeats
+    text: str  # plain text, with links as bare addresses and without the mention
+    addressed: bool = True  # False for a thread reply that does not mention the bot
+    attachments: tuple[Attachment, ...] = ()
+    forwarded: tuple[Remark, ...] = ()
+    pasted_tables: tuple[tuple[tuple[str, ...], ...], ...] = ()  # rows of cells, header first
+    preferences: Preferences = Preferences()
+    watch: bool = False  # a schedule sent it: report only what changed

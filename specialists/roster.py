@@ -1,0 +1,24 @@
+"""Who the specialists are, and which of them each route chains."""
+
+from enum import StrEnum
+
+
+class Specialist(StrEnum):
+    RESEARCHER = "researcher"
+    COMPETITIVE_ANALYST = "competitive-analyst"
+    FORMATTER = "formatter"
+    DATA_ANALYZER = "data-analyzer"
+    STORYTELLER = "storyteller"
+    WRITER = "writer"
+
+
+class Route(StrEnum):
+    RESEARCH = "research"
+    COMPARE = "compare"
+    ANALYSIS = "analysis"
+    STORY = "story"
+    DIRECT = "direct"
+    IGNORE = "ignore"
+    ONLY = "only"
+    STOP = "stop"
+    HELP = "help"

@@ -1,0 +1,30 @@
+"""A source text: whatever was read, as numbered lines that can be cited."""
+
+import datetime
+from typing import Literal, NamedTuple
+
+from specialists.record import Record
+
+Origin = Literal["web", "file", "notes", "thread", "question", "query"]
+
+
+class Line(NamedTuple):
+    """A sentence, or a table row with its cells joined by " | "."""
+
+    text: str
+    heading: str = ""  # the nearest heading above
+    header: str = ""  # for a table row, the table's header row
+    page: int | None = None  # of a PDF or a slide deck
+
+
+class SourceText(Record):
+    title: str
+    origin: Origin
+    lines: tuple[Line, ...]  # line 1 is lines[0]
+    url: str | None = None
+    date: datetime.date | None = None  # when it was published or last changed, if it says so
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the team's own material, which never reaches a search."""
+        return self.origin != "web"

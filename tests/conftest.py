@@ -1,0 +1,67 @@
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.standins.serving import serving
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+PRODUCT_SETTINGS = ("ANTHROPIC_", "SLACK_", "SPECIALISTS_", "REDIS_URL", "PORT")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path):
+    """No test sees the developer's own keys, `.env` or data."""
+    for name in [name for name in os.environ if name.startswith(PRODUCT_SETTINGS)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("SPECIALISTS_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs ../shared")
+    return folder
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Start a stand-in, and point the product's settings at it."""
+    with ExitStack() as stack:
+
+        def start(standin):
+            stack.enter_context(serving(standin))
+            for name, value in standin.env().items():
+                monkeypatch.setenv(name, value)
+            return standin
+
+        yield start
+
+
+@pytest.fixture
+def claude(serve):
+    from tests.standins.claude import Claude
+
+    return serve(Claude())
+
+
+@pytest.fixture
+def web(serve):
+    from tests.standins.web import Web
+
+    return serve(Web())
+
+
+@pytest.fixture
+def slack(serve):
+    from tests.standins.slack import Slack
+
+    return serve(Slack())
