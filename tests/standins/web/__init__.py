@@ -1,0 +1,3 @@
+from tests.standins.web.server import Web
+
+__all__ = ["Web"]
