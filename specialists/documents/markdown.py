@@ -132,12 +132,17 @@ def _link(span: Span, url: str) -> str:
 def _emphasised(span: Span, before: str, after: str) -> str:
     """Markers work only beside a word or a space, so punctuation at a tight edge stays outside them."""
     marker = "*" * (2 * span.bold + span.italic)
-    left, right = (r"\s" if neighbour == " " else r"[\W_]" for neighbour in (before, after))
-    core = re.search(rf"(?!{left}).(?:.*(?!{right}).)?", span.text)
-    if not marker or core is None or (before == "*" and core.start() == 0):
+    start = _margin(span.text, before)
+    end = len(span.text) - _margin(span.text[::-1], after)
+    if not marker or start >= end or (before == "*" and start == 0):
         return _escaped(span.text, before)
-    head, tail = span.text[: core.start()], span.text[core.end() :]
-    return f"{_escaped(head, before)}{marker}{_escaped(core[0], '*')}{marker}{_escaped(tail, '*')}"
+    head, core, tail = span.text[:start], span.text[start:end], span.text[end:]
+    return f"{_escaped(head, before)}{marker}{_escaped(core, '*')}{marker}{_escaped(tail, '*')}"
+
+
+def _margin(text: str, neighbour: str) -> int:
+    margin = r"^\s*" if neighbour == " " or text[0].isspace() else r"^[\W_]*"
+    return len(text) - len(re.sub(margin, "", text))
 
 
 def _escaped(text: str, before: str) -> str:

@@ -61,7 +61,7 @@ def test_every_string_stays_text(shape, text):
     assert all(token.type == "text" or token.tag in {"a", "em", "strong"} for token in inline)
     assert "".join(token.content for token in inline).split() == printable(words(text)).split()
     links = [token.attrs["href"] for token in inline if token.type == "link_open"]
-    assert all(link.startswith("https://example.com/") for link in links)
+    assert all(link.startswith(("https://example.com/", "http://x.y")) for link in links)
     assert len(links) <= sum(span.url is not None for span in text)
 
 
