@@ -1,0 +1,62 @@
+"""How the settings become a connection to Redis or to Slack."""
+
+from typing import Any
+
+import aiohttp
+import redis
+import redis.asyncio
+from redis.asyncio.retry import Retry
+from redis.backoff import ConstantBackoff
+from slack_sdk import WebClient
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.settings import RedisSettings, SlackSettings
+from specialists.failures import Failure
+
+SLACK_SECONDS = 30
+REDIS_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
+
+
+def connect_redis(settings: RedisSettings) -> redis.Redis:
+    """A blocking client that has been seen to work."""
+    try:
+        client = redis.Redis.from_url(_redis_url(settings), **REDIS_OPTIONS)
+        client.ping()
+    except (redis.RedisError, ValueError) as error:
+        raise Failure(f"Redis cannot be reached at REDIS_URL: {error}") from error
+    return client
+
+
+def async_redis(settings: RedisSettings, *, patient: bool) -> redis.asyncio.Redis:
+    """A patient client waits out any outage. The other kind reconnects once, then fails."""
+    retry = Retry(ConstantBackoff(0.5), -1) if patient else Retry(ConstantBackoff(0), 1)
+    pool = redis.asyncio.BlockingConnectionPool.from_url(
+        _redis_url(settings), max_connections=12, timeout=None, retry=retry, **REDIS_OPTIONS
+    )
+    return redis.asyncio.Redis.from_pool(pool)
+
+
+def slack_client(settings: SlackSettings) -> WebClient:
+    return WebClient(**_slack_options(settings))
+
+
+def async_slack_client(settings: SlackSettings, session: aiohttp.ClientSession) -> AsyncWebClient:
+    return AsyncWebClient(session=session, **_slack_options(settings))
+
+
+def _redis_url(settings: RedisSettings) -> str:
+    if settings.redis_url is None:
+        raise Failure("REDIS_URL is not set. Set it, or use `specialists up`, which starts its own Valkey.")
+    return settings.redis_url.get_secret_value()
+
+
+def _slack_options(settings: SlackSettings) -> dict[str, Any]:
+    if settings.bot_token is None:
+        raise Failure("SLACK_BOT_TOKEN is not set. Run `specialists up` in a terminal to be led through it.")
+    return {
+        "token": settings.bot_token.get_secret_value(),
+        "base_url": settings.api_url,
+        "timeout": SLACK_SECONDS,
+        # The SDK's own retry sends a post again after a dropped connection, which shows it twice.
+        "retry_handlers": [],
+    }

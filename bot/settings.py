@@ -1,0 +1,71 @@
+"""What the bot and the workers read from the environment or `.env`."""
+
+from typing import Literal
+
+from pydantic import Field, SecretStr
+
+from specialists.settings import Listed, Settings
+
+
+class SlackSettings(Settings):
+    bot_token: SecretStr | None = Field(
+        None, validation_alias="SLACK_BOT_TOKEN", description="The bot's token, which starts with `xoxb-`."
+    )
+    app_token: SecretStr | None = Field(
+        None,
+        validation_alias="SLACK_APP_TOKEN",
+        description="The app's token, which starts with `xapp-`. Setting it chooses Socket Mode.",
+    )
+    signing_secret: SecretStr | None = Field(
+        None,
+        validation_alias="SLACK_SIGNING_SECRET",
+        description="Proves that an HTTP request comes from Slack. Not needed in Socket Mode.",
+    )
+    api_url: str = Field(
+        "https://slack.com/api/", validation_alias="SLACK_API_URL", description="Where Slack's Web API is."
+    )
+
+
+class RedisSettings(Settings):
+    redis_url: SecretStr | None = Field(
+        None,
+        validation_alias="REDIS_URL",
+        description="Redis or Valkey: `redis://`, `rediss://` or `unix://`. Without it, `up` starts its own.",
+    )
+    retention_days: float = Field(30, gt=0, description="Days that a thread is kept after its last answer.")
+
+
+class ServerSettings(Settings):
+    port: int | None = Field(
+        None,
+        ge=1,
+        le=65535,
+        validation_alias="PORT",
+        description="The port of `/slack/events`, `/healthz` and `/metrics`: 3000, or none in Socket Mode.",
+    )
+    listen: str = Field("0.0.0.0", description="The address that this port is opened on.")
+    metrics_token: SecretStr | None = Field(None, description="A bearer token that `/metrics` asks for.")
+
+
+class AccessSettings(Settings):
+    channels: Listed = Field(
+        (), description="Ids of the only channels that are served. Direct messages always are."
+    )
+    allow_outsiders: bool = Field(
+        False, description="Whether people from other organisations may ask in shared channels."
+    )
+    runs_per_hour: int = Field(60, gt=0, description="Runs that one person may start in an hour.")
+    daily_cap_usd: float = Field(50, gt=0, description="What the workspace may spend in a day (UTC).")
+    operators: Listed = Field((), description="Member ids of those who are told when the money runs out.")
+
+
+class WorkerSettings(Settings):
+    concurrency: int = Field(200, gt=0, description="Runs that one worker takes at once.")
+    lease_seconds: float = Field(8, ge=1, description="Seconds of silence after which a run is taken over.")
+    drain_seconds: float = Field(
+        20, ge=0, description="Seconds that a stopping worker gives its runs before it hands them over."
+    )
+
+
+class LogSettings(Settings):
+    log_level: Literal["debug", "info", "warning", "error"] = Field("info", description="The least to log.")
