@@ -1,0 +1,2 @@
+web: specialists bot
+worker: specialists worker

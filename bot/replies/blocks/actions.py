@@ -1,0 +1,34 @@
+"""The ids of our buttons and menus, and what their values carry."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+STOP = "stop"
+RETRY = "retry"
+EVIDENCE = "evidence"
+EXPORT = "export"
+FEEDBACK = "feedback"
+CHOICE = "choice"
+# Ids must differ within a block, so the choices are numbered.
+ANY_CHOICE = re.compile(rf"^{CHOICE}-\d+$")
+
+GOOD = "good"
+BAD = "bad"
+
+
+@dataclass(frozen=True)
+class Press:
+    request_id: str
+    option: str = ""  # the kind of file, GOOD or BAD, or the words of a choice
+
+    @property
+    def value(self) -> str:
+        return f"{self.request_id}|{self.option}" if self.option else self.request_id
+
+
+def pressed(action: Mapping[str, Any]) -> Press:
+    """Read one of the `actions` in Slack's payload."""
+    request_id, _, option = action.get("selected_option", action)["value"].partition("|")
+    return Press(request_id, option)

@@ -1,0 +1,77 @@
+"""The messages of a thread: status lines, the document, any other page, and failures."""
+
+from typing import Any
+
+from bot.replies.blocks import actions, controls, limits, prose
+from bot.replies.blocks.actions import Press
+from bot.replies.blocks.content import content
+from bot.replies.blocks.message import Message, with_preview
+from bot.replies.blocks.text import Json, shorten, without_passage
+from specialists.documents.page import Page, Table, plain
+from specialists.documents.wording import Phrases
+from specialists.host import Progress, Reply
+
+_PAGES_SHOWN = 4
+
+
+def status(
+    text: str, request_id: str, phrases: Phrases, progress: Progress | None = None, working: bool = False
+) -> Message:
+    """A line of narration. While `working`, it has the latest progress and a Stop button."""
+    line = _line(text)
+    if not working:
+        return with_preview(line)
+    stop = controls.row(controls.button(phrases("stop"), actions.STOP, Press(request_id)))
+    return Message(with_preview(line).text, [*line, *(_progress(progress) if progress else []), stop])
+
+
+def failure(text: str, request_id: str, phrases: Phrases, retry: bool = True) -> Message:
+    again = controls.row(controls.button(phrases("retry"), actions.RETRY, Press(request_id)))
+    return with_preview([*_line(text), again] if retry else _line(text))
+
+
+def document(reply: Reply, request_id: str, phrases: Phrases, page: Page | None = None) -> Message | None:
+    """The reply with its buttons, or None if one message cannot hold it.
+
+    `page` is shown in place of the reply's own: its lead, when the whole has gone as a file.
+    """
+    blocks = content(page or reply.page)
+    if reply.choices:
+        blocks.append(controls.choices(reply.choices, request_id))
+    if reply.kind == "document":
+        has_table = any(isinstance(block, Table) for block in reply.page.blocks)
+        blocks += [controls.papers(request_id, phrases, has_table), controls.feedback(request_id)]
+    if not limits.fits(blocks):
+        # Links that open at the top of a page are a smaller loss than a document that is only a file.
+        blocks = _with_short_links(blocks)
+    return with_preview(blocks) if limits.fits(blocks) else None
+
+
+def pages(page: Page) -> list[Message]:
+    """All of a page, over as many messages as it takes."""
+    messages: list[list[Json]] = []
+    for block in content(page):
+        if messages and limits.fits([*messages[-1], block]):
+            messages[-1].append(block)
+        else:
+            messages.append([block])
+    return [with_preview(blocks) for blocks in messages]
+
+
+def _line(text: str) -> list[Json]:
+    return prose.paragraph(
+        plain(text if len(text) <= limits.SHOWN // 2 else shorten(text, limits.SHOWN // 2))
+    )
+
+
+def _progress(progress: Progress) -> list[Json]:
+    latest = [shorten(page.text, 40) for page in progress.pages[-_PAGES_SHOWN:]]
+    return prose.note(" · ".join(filter(None, [shorten(progress.text, 300), *latest])))
+
+
+def _with_short_links(node: Any) -> Any:
+    if isinstance(node, list):
+        return [_with_short_links(item) for item in node]
+    if isinstance(node, dict):
+        return {k: without_passage(v) if k == "url" else _with_short_links(v) for k, v in node.items()}
+    return node
