@@ -1,0 +1,127 @@
+"""The connection to the Messages API that all runs share: one exchange, and when to try it again."""
+
+import asyncio
+import random
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import anthropic
+import httpx2
+
+from specialists.failures import Failure
+from specialists.model.failures import RateLimited, Unavailable, explain
+from specialists.model.pace import Pace
+from specialists.model.parameters import Json
+from specialists.model.transcript import Transcript
+from specialists.settings import ModelSettings
+
+T = TypeVar("T")
+
+ANTHROPIC = "https://api.anthropic.com"
+BACKOFF = (0.25, 0.5, 1, 2, 4)  # seconds before each further try
+PATIENCE = 5  # a call waits in line under a rate limit for this many times its timeout
+# 200 runs hold about 1,000 streams. Connections stay warm from one specialist to the next.
+POOL = httpx2.Limits(max_connections=4000, keepalive_expiry=60)
+
+
+@dataclass(frozen=True)
+class Client:
+    settings: ModelSettings
+    sdk: anthropic.AsyncAnthropic
+    paces: defaultdict[str, Pace] = field(default_factory=lambda: defaultdict(Pace))  # limits are per model
+
+    async def persist(self, model: str, attempt: Callable[[float], Awaitable[T]]) -> T:
+        """Try until it works or the trouble lasts. `attempt` is given the seconds that it has left."""
+        pace, backoff = self.paces[model], list(BACKOFF)
+        seconds = self.settings.model_timeout
+        patience = PATIENCE * seconds
+        while True:
+            patience -= await _wait_in_line(pace, patience)
+            started = monotonic()
+            try:
+                return await attempt(seconds)
+            except RateLimited as limit:
+                pace.slow_down(limit.retry_after, started)
+            except Unavailable:
+                if not backoff or monotonic() - started + backoff[0] >= seconds:
+                    raise
+                await asyncio.sleep(backoff.pop(0) * random.uniform(0.5, 1))
+            seconds -= monotonic() - started
+
+    async def exchange(self, body: Json, transcript: Transcript, seconds: float) -> None:
+        """Send one request, and pour the reply into the transcript."""
+        try:
+            async with asyncio.timeout(seconds):
+                await self._pour(body, transcript)
+        except anthropic.APIStatusError as error:
+            raise explain(error, body["model"]) from error
+        except anthropic.APIConnectionError as error:
+            raise Unavailable("The model's server could not be reached, or stopped answering") from error
+        except TimeoutError as error:
+            raise Unavailable(f"The model took more than {self.settings.model_timeout:g} seconds") from error
+        except (KeyError, ValueError) as error:
+            raise Unavailable("The model's server sent something other than a reply") from error
+        transcript.verify()
+
+    async def _pour(self, body: Json, transcript: Transcript) -> None:
+        # Unlike `messages.create`, `post` builds no pydantic model for each event.
+        events = await self.sdk.post(
+            "/v1/messages", body=body, cast_to=object, stream=True, stream_cls=anthropic.AsyncStream[object]
+        )
+        async with events:
+            self.paces[body["model"]].speed_up()
+            async for event in events:
+                if isinstance(event, dict):
+                    transcript.add(event)
+
+
+async def _wait_in_line(pace: Pace, patience: float) -> float:
+    """The seconds that it took."""
+    started = monotonic()
+    try:
+        async with asyncio.timeout(patience):
+            await pace.turn()
+    except TimeoutError:
+        raise RateLimited from None
+    return monotonic() - started
+
+
+@asynccontextmanager
+async def open_client(settings: ModelSettings) -> AsyncIterator[Client]:
+    address = _address(settings)
+    sdk = anthropic.AsyncAnthropic(
+        api_key=_key(settings),
+        base_url=address,
+        max_retries=0,  # the SDK sleeps out any retry-after, retries a spend limit, and no broken stream
+        timeout=httpx2.Timeout(settings.model_timeout / 2, connect=10),  # a stall leaves time to try again
+        open_telemetry=False,
+        http_client=anthropic.DefaultAioHttpClient(
+            limits=POOL,
+            follow_redirects=False,
+            trust_env=urlsplit(address).hostname not in ("localhost", "127.0.0.1", "::1"),  # proxy settings
+        ),
+    )
+    sdk._custom_headers = {}  # else ANTHROPIC_CUSTOM_HEADERS, set for some other tool, can replace our key
+    async with sdk:
+        yield Client(settings, sdk)
+
+
+def _key(settings: ModelSettings) -> str:
+    key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
+    if not key:
+        raise Failure("There is no key for Claude. Set ANTHROPIC_API_KEY, in the environment or in `.env`.")
+    if not (key.isascii() and key.isprintable()):
+        raise Failure("ANTHROPIC_API_KEY has characters that no key has. Copy the key again.")
+    return key
+
+
+def _address(settings: ModelSettings) -> str:
+    address = settings.base_url or ANTHROPIC
+    if not address.startswith(("http://", "https://")):
+        raise Failure("ANTHROPIC_BASE_URL must start with https:// or http://.")
+    return address

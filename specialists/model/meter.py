@@ -1,0 +1,97 @@
+"""What one run has spent, call by call, and the cap on it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import cache
+from typing import Any
+
+import genai_prices
+import structlog
+
+from specialists.failures import OutOfMoney
+from specialists.record import Record
+
+_INPUT = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+class Entry(Record):
+    purpose: str
+    model: str
+    started: float  # seconds since the epoch
+    seconds: float
+    input_tokens: int  # cached or not
+    output_tokens: int
+    searches: int
+    usd: float
+
+
+class Meter:
+    """The cap stops calls from starting. Those under way finish, since they are paid for either way."""
+
+    def __init__(
+        self,
+        cap_usd: float,
+        spend: Callable[[float], Awaitable[None]] | None = None,
+        entries: list[Entry] | None = None,
+    ) -> None:
+        self.entries = [] if entries is None else entries
+        self._cap_usd = cap_usd
+        self._spend = spend
+        self._reports: list[asyncio.Future[None]] = []
+        self._trailing: list[asyncio.Task[None]] = []
+
+    @property
+    def usd(self) -> float:
+        return sum(entry.usd for entry in self.entries)
+
+    async def admit(self) -> None:
+        """Raise `OutOfMoney` if the run's cap is reached, or if `spend` said so of an earlier call."""
+        for report in self._reports:
+            await asyncio.shield(report)
+        if self.usd >= self._cap_usd:
+            raise OutOfMoney(
+                f"This run reached its spending cap of ${self._cap_usd:g}. Ask a narrower question, "
+                "or have an operator raise SPECIALISTS_RUN_CAP_USD."
+            )
+
+    def record(self, purpose: str, model: str, started: float, usage: dict[str, Any]) -> None:
+        """Count a call. Nothing is awaited here, so that a cancelled call counts too."""
+        entry = Entry(
+            purpose=purpose,
+            model=model,
+            started=started,
+            seconds=time.time() - started,
+            input_tokens=sum(usage.get(name, 0) for name in _INPUT),
+            output_tokens=usage["output_tokens"],
+            searches=usage.get("server_tool_use", {}).get("web_search_requests", 0),
+            usd=_price(model, usage),
+        )
+        self.entries.append(entry)
+        if self._spend:
+            self._reports.append(asyncio.ensure_future(self._spend(entry.usd)))
+
+    def follow(self, call: asyncio.Task[None]) -> None:
+        """Keep a call whose caller has what it needs, but whose cost is not yet known."""
+        self._trailing.append(call)
+
+    async def settle(self) -> None:
+        """Wait until every call is counted. Money that ran out on the last of them spoils no result."""
+        await asyncio.gather(*self._trailing)
+        for outcome in await asyncio.gather(*self._reports, return_exceptions=True):
+            if isinstance(outcome, Exception) and not isinstance(outcome, OutOfMoney):
+                raise outcome
+
+
+def _price(model: str, usage: dict[str, Any]) -> float:
+    try:
+        counted = genai_prices.extract_usage({"model": model, "usage": usage}, provider_id="anthropic")
+        return float(counted.calc_price().total_price)
+    except LookupError:
+        _warn_once(model)
+        return 0
+
+
+@cache
+def _warn_once(model: str) -> None:
+    structlog.get_logger().warning("no price is known, so spending caps do not hold", model=model)

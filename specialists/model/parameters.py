@@ -1,0 +1,53 @@
+"""A prompt as the body of a Messages request, set for the lowest latency that its model allows."""
+
+import json
+import re
+from typing import Any
+
+from specialists.model.prompt import Prompt
+
+Json = dict[str, Any]
+
+THINKING_TOKENS = 2000  # thinking counts against max_tokens, and must not crowd out the reply
+_GENERATION = re.compile(r"claude-[a-z]+-(\d+)")
+
+
+def request_body(prompt: Prompt, model: str, *, schema: Json | None = None, tool: Json | None = None) -> Json:
+    body: Json = {
+        "model": model,
+        "stream": True,
+        "max_tokens": prompt.max_tokens,
+        "system": [{"type": "text", "text": prompt.instructions, "cache_control": {"type": "ephemeral"}}],
+        "messages": [{"role": "user", "content": _sendable(prompt.material)}],
+    }
+    _hurry(body)
+    if schema:
+        _constrain(body, schema)
+    if tool:
+        body["tools"] = [tool]
+    return body
+
+
+def _sendable(material: str) -> str:
+    """The API takes neither an empty message nor half of a surrogate pair."""
+    return material.encode(errors="replace").decode().strip() or "(nothing)"
+
+
+def _hurry(body: Json) -> None:
+    """Older and foreign models are left alone: they may reject these settings, and think only on request."""
+    generation = _GENERATION.search(body["model"])
+    if not generation or int(generation[1]) < 5:
+        return
+    body["output_config"] = {"effort": "low"}
+    if "claude-haiku-5-5" in body["model"]:
+        body["thinking"] = {"type": "disabled"}
+    else:
+        body["max_tokens"] += THINKING_TOKENS
+
+
+def _constrain(body: Json, schema: Json) -> None:
+    body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": schema}
+    if "claude" not in body["model"]:
+        # Other servers ignore `output_config`, so their models have to be told.
+        told = f"Reply with one JSON object that fits this schema, and nothing else:\n{json.dumps(schema)}"
+        body["system"].append({"type": "text", "text": told})

@@ -1,0 +1,79 @@
+"""Claude's own web tools: search, which finds addresses, and fetch, for a site that turns us away."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+
+from specialists.failures import Unreadable
+from specialists.model.client import Model
+from specialists.model.failures import Refused, Rejected, Unavailable
+from specialists.model.parameters import Json
+from specialists.model.prompt import Prompt, tagged
+from specialists.search.hits import Hit, SearchFailed, SearchOff, date_of
+
+# Without "direct", results are filtered through code execution, which takes far longer.
+_ONCE = {"allowed_callers": ["direct"], "max_uses": 1}
+_SEARCH = {"type": "web_search_20260318", "name": "web_search", **_ONCE}
+_FETCH = {"type": "web_fetch_20260318", "name": "web_fetch", "max_content_tokens": 30_000, **_ONCE}
+
+_PAUSES = (0, 0.25, 1)  # seconds before each try; a search that fails is not charged
+_PASSING = ("too_many_requests", "unavailable")
+_DOMAIN = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+")
+_SWITCHED_OFF = re.compile(r"web.search.*(not enabled|disabled|not supported)", re.IGNORECASE)
+
+
+async def search_through_claude(
+    model: Model, prompt: Prompt, only: Sequence[str], never: Sequence[str], on_query: Callable[[str], None]
+) -> list[Hit]:
+    tool = _SEARCH | _domains(only, never)
+    for pause in _PAUSES:
+        await asyncio.sleep(pause)
+        found = await _search(model, prompt, tool, on_query)
+        if isinstance(found, list):
+            return [Hit(hit["url"], hit["title"], date_of(hit.get("page_age"))) for hit in found]
+        if found["error_code"] not in _PASSING:
+            break
+    raise SearchFailed(f"Claude's web search failed ({_in_words(found)}). Try again in a few minutes.")
+
+
+async def _search(
+    model: Model, prompt: Prompt, tool: Json, on_query: Callable[[str], None]
+) -> list[Json] | Json:
+    """The results, or the error that comes in their place."""
+    try:
+        block = await model.use_tool(prompt, tool, lambda asked: on_query(str(asked.get("query", ""))))
+    except Rejected as error:
+        if not _SWITCHED_OFF.search(str(error)):
+            raise
+        raise SearchOff(
+            "Web search is switched off for this Anthropic organisation. An admin can switch it on in the "
+            "Claude Console, or an operator can set SPECIALISTS_SEARXNG_URL."
+        ) from error
+    return block["content"] if block else []
+
+
+def _domains(only: Sequence[str], never: Sequence[str]) -> Json:
+    """The API takes one list or the other, and rejects the request over a single malformed entry."""
+    domains = [site for site in only or never if _DOMAIN.fullmatch(site)]
+    return {"allowed_domains" if only else "blocked_domains": domains} if domains else {}
+
+
+async def fetch_through_claude(model: Model, instructions: str, url: str) -> str:
+    prompt = Prompt("fetch", instructions, tagged(address=url), max_tokens=300, fast=True)
+    try:
+        block = await model.use_tool(prompt, _FETCH)
+    except (Refused, Rejected, Unavailable) as error:
+        raise Unreadable("Claude's web fetch could not be used.") from error
+    if block is None:
+        raise Unreadable("Claude did not fetch the page.")
+    fetched = block["content"]
+    if "error_code" in fetched:
+        raise Unreadable(f"Claude could not fetch the page either ({_in_words(fetched)}).")
+    source = fetched["content"]["source"]
+    if source["type"] != "text" or not source["data"].strip():
+        raise Unreadable("Claude's web fetch gave no text.")
+    return str(source["data"])
+
+
+def _in_words(error: Json) -> str:
+    return str(error["error_code"]).replace("_", " ")

@@ -1,0 +1,47 @@
+"""One search, by whichever service is set, held by code to the sites that are allowed."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import aiohttp
+
+from specialists.model.client import Model
+from specialists.model.prompt import Prompt
+from specialists.search.claude import search_through_claude
+from specialists.search.hits import Hit
+from specialists.search.searxng import Searxng
+from specialists.settings import WebSettings
+from specialists.sources.sites import is_on
+
+MAX_HITS = 10
+Service = Callable[[Model, Prompt, Sequence[str], Sequence[str], Callable[[str], None]], Awaitable[list[Hit]]]
+
+
+@dataclass(frozen=True)
+class Searcher:
+    service: Service
+    blocked_sites: tuple[str, ...]
+
+    async def search(
+        self,
+        model: Model,
+        prompt: Prompt,
+        only: Sequence[str],
+        never: Sequence[str],
+        on_query: Callable[[str], None],
+    ) -> list[Hit]:
+        """The best hits first, and none if the model sees nothing to search for. Raises `SearchFailed`."""
+        never = (*never, *self.blocked_sites)
+        hits = await self.service(model, prompt, only, never, on_query)
+        allowed = (hit for hit in hits if not is_on(hit.url, never) and (not only or is_on(hit.url, only)))
+        return [hit for hit in allowed if hit.url.startswith(("https://", "http://"))][:MAX_HITS]
+
+
+@asynccontextmanager
+async def open_search(settings: WebSettings) -> AsyncIterator[Searcher]:
+    if settings.searxng_url:
+        async with aiohttp.ClientSession() as session:
+            yield Searcher(Searxng(session, settings.searxng_url), settings.blocked_sites)
+    else:
+        yield Searcher(search_through_claude, settings.blocked_sites)
