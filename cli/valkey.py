@@ -70,7 +70,7 @@ def embedded_valkey(home: Path) -> Iterator[str]:
             stack.enter_context(FileLock(data / "lock", timeout=0))
         except Timeout:
             raise Failure(
-                f"Specialists is already running on {home}. Stop it, or set SPECIALISTS_HOME to another folder."
+                f"Specialists is already running on {home}. Stop it, or set another SPECIALISTS_HOME."
             ) from None
         socket = data / "socket"
         if len(os.fsencode(socket)) > _SOCKET_PATH_BYTES or not _fits_a_url(socket):
@@ -101,7 +101,7 @@ def _options(data: Path, socket: Path) -> list[str]:
         "unixsocketperm": 700,
         "dir": data,
         "appendonly": "yes",
-        "appendfsync": "everysec",
+        "appendfsync": "always",
         "save": "",
         "maxmemory-policy": "noeviction",
     }
