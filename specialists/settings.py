@@ -50,12 +50,15 @@ class WebSettings(Settings):
     private_hosts: Listed = Field((), description="Hosts that may be fetched although they are not public.")
     web_proxy: str | None = Field(None, description="An HTTP proxy for fetching pages.")
     web_ca_file: Path | None = Field(None, description="More certificates to trust when fetching pages.")
+    page_seconds: float = Field(20, gt=0, description="Seconds that downloading one page may take.")
+    page_cache_seconds: float = Field(900, ge=0, description="Seconds for which a page is not fetched again.")
 
 
 class FileSettings(Settings):
     max_files: int = Field(10, gt=0, description="Files in one message.")
     max_file_mb: int = Field(50, gt=0, description="Size of one file.")
     max_unpacked_mb: int = Field(500, gt=0, description="Size of one Office file, unpacked.")
+    max_text_mb: int = Field(10, gt=0, description="The text in one file or web page.")
     max_pdf_pages: int = Field(1000, gt=0, description="Pages in one PDF.")
     reader_seconds: float = Field(60, gt=0, description="Seconds that reading a file or one query may take.")
     reader_memory_mb: int = Field(2048, gt=0, description="Memory that reading a file or one query may take.")

@@ -1,0 +1,33 @@
+"""Reads an attached file into a source text."""
+
+from pathlib import Path, PurePath
+
+from specialists.failures import Unreadable
+from specialists.settings import FileSettings
+from specialists.sources.isolation import Isolation
+from specialists.sources.readers.formats import MB, Document, Limits, read_document
+from specialists.sources.text import SourceText
+
+
+def limits_of(settings: FileSettings) -> Limits:
+    return Limits(settings.max_pdf_pages, settings.max_unpacked_mb, settings.max_text_mb)
+
+
+async def read_file(isolation: Isolation, settings: FileSettings, name: str, path: Path) -> SourceText:
+    """The text is titled `name`, by which people know the file. Unreadable names the file and the cause."""
+    try:
+        document = Document(_checked(path, settings), PurePath(name).suffix.lower(), name, "file")
+        source = await isolation.run(read_document, document, limits_of(settings))
+        if not source.lines:
+            raise Unreadable("It has no text.")
+    except Unreadable as cause:
+        raise Unreadable(f"I could not read {name}. {cause}") from cause
+    return source.model_copy(update={"title": name})
+
+
+def _checked(path: Path, settings: FileSettings) -> Path:
+    if not path.is_file():
+        raise Unreadable("There is no such file.")
+    if path.stat().st_size > settings.max_file_mb * MB:
+        raise Unreadable(f"It is larger than {settings.max_file_mb} MB. Send a part of it.")
+    return path.absolute()

@@ -1,0 +1,70 @@
+"""A web page: its main text, tables, title and date."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from resiliparse.parse.html import ElementNode, HTMLTree
+
+from specialists.failures import Unreadable
+from specialists.sources.readers.charset import decode
+from specialists.sources.readers.html_flow import write_flow
+from specialists.sources.readers.html_main import main_content
+from specialists.sources.readers.lines import LONGEST_HEADING, Lines
+from specialists.sources.readers.sentences import tidy
+from specialists.sources.text import Origin, SourceText
+
+_MODIFIED = ("article:modified_time", "og:updated_time", "dateModified", "dcterms.modified", "last-modified")
+_PUBLISHED = (
+    "article:published_time",
+    "datePublished",
+    "citation_publication_date",
+    "citation_date",
+    "dc.date",
+    "date",
+)
+_DATE = re.compile(r"\s*(\d{4})[-/](\d\d?)[-/](\d\d?)")
+
+
+def read_html(
+    content: bytes, *, title: str, origin: Origin, url: str | None = None, charset: str | None = None
+) -> SourceText:
+    """`title` serves if the page has none."""
+    tree = HTMLTree.parse(decode(content, charset))
+    page, body = tree.document and tree.document.document_element, tree.body
+    if page is None or body is None:
+        raise Unreadable("It has no text of its own, only frames.")
+    title = tidy(tree.title or "")[:LONGEST_HEADING] or title
+    date = _date(page)  # before the scripts and bylines that hold it are removed
+    lines = Lines()
+    write_flow(main_content(body), lines)
+    return SourceText(title=title, origin=origin, lines=lines.finish(), url=url, date=date)
+
+
+def _date(page: ElementNode) -> datetime.date | None:
+    for stamp in _stamps(page):
+        if found := _DATE.match(stamp):
+            with suppress(ValueError):
+                return datetime.date(*map(int, found.groups()))
+    return None
+
+
+def _stamps(page: ElementNode) -> Iterator[str]:
+    """What the page says of its own date, the last change first."""
+    stated = {
+        (tag.getattr("property") or tag.getattr("name") or tag.getattr("itemprop") or "").lower(): (
+            tag.getattr("content") or tag.getattr("datetime") or ""
+        )
+        for tag in reversed(list(page.query_selector_all("meta, time[itemprop]")))
+    }
+    linked_data = "".join(
+        tag.text or "" for tag in page.query_selector_all('script[type="application/ld+json"]')
+    )
+    for name in _MODIFIED + _PUBLISHED:
+        yield stated.get(name.lower(), "")
+        yield from re.findall(rf'"{name}"\s*:\s*"([^"]*)', linked_data)
+    # Several articles are a listing, and a time in running text is the date of something else.
+    if len(page.query_selector_all("article")) <= 1:
+        for tag in page.query_selector_all("article header time, time[pubdate], time.published"):
+            yield tag.getattr("datetime") or ""

@@ -1,0 +1,92 @@
+"""Finds a page's main content, and clears it of menus, banners and whatever a reader does not see.
+
+Extraction libraries flatten tables and drop short lines, which is where prices are.
+"""
+
+import re
+
+from resiliparse.parse.html import ElementNode
+
+_NEVER_TEXT = "script, style, noscript, template, iframe, object, canvas, video, audio, select, textarea"
+# Struck-out text would read as current.
+_UNSEEN = (
+    'del, s, strike, rt, rp, dialog, [hidden]:not([hidden="until-found"]), '
+    '[style*="display:none"], [style*="display: none"], '
+    '[style*="visibility:hidden"], [style*="visibility: hidden"]'
+)
+_FURNITURE = (
+    "nav, aside, footer, form, menu, body > header, [role=navigation], [role=banner], [role=contentinfo], "
+    "[role=complementary], [role=search], [role=dialog], [role=menu], sup > a[href^='#']"
+)
+_FURNITURE_NAME = re.compile(
+    r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|navheader|navfooter|menu|mainmenu|submenu|sidebar|footer|"
+    r"breadcrumbs?|cookies?[_-](?:banner|bar|notice|consent)|masthead|(?:site|page)-header|toc|skip|pagination|"
+    r"newsletter|advert|advertisement|ads|share-buttons|social-share|related-posts|editsection|"
+    r"noprint|printfooter|catlinks|headerlink|permalink|toplang|bottomlang|quickview|reflist)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+# A section is often named after its heading, and a layout after what it makes room for.
+_NOT_FURNITURE = (
+    "section[id]:not([class]), .section, h1, h2, h3, h4, h5, h6, h2 > [id], h3 > [id], tr, td, th, pre *"
+)
+_LINKS_IN_A_MENU = 3
+
+
+def main_content(body: ElementNode) -> ElementNode:
+    for element in list(body.query_selector_all(_NEVER_TEXT)):
+        element.remove()
+    _spell_out_formulas(body)
+    root = _narrowed(_narrowed(body, "main, [role=main]"), "article")
+    half = _size(root) / 2
+    for element in [*root.query_selector_all(f"{_UNSEEN}, {_FURNITURE}"), *_named_as_furniture(root)]:
+        # Some sites wrap the whole page in a form, or hide it until a script has run.
+        if _size(element) <= half or _is_mostly_links(element) or element.tag in ("nav", "footer"):
+            element.remove()
+    for element in list(root.query_selector_all("ul, div, p")):
+        if _is_menu(element) and _size(element) <= half:
+            element.remove()
+    return root
+
+
+def _spell_out_formulas(body: ElementNode) -> None:
+    for formula in list(body.query_selector_all("math[alttext]")):
+        shown = formula.closest(".mwe-math-element") or formula
+        shown.text = formula["alttext"]
+
+
+def _narrowed(root: ElementNode, selector: str) -> ElementNode:
+    """The part that the page marks as its content, if that holds a fair share of the text."""
+    parts = sorted(root.query_selector_all(selector), key=_size)
+    if not parts or _size(parts[-1]) < _size(root) / 4:
+        return root
+    rivals = [
+        part for part in parts[:-1] if not parts[-1].contains(part) and _size(part) > _size(parts[-1]) / 4
+    ]
+    is_all = selector != "article" or _size(parts[-1]) > _size(root) * 0.6
+    return parts[-1] if is_all and not rivals else root
+
+
+def _named_as_furniture(root: ElementNode) -> list[ElementNode]:
+    return [
+        element
+        for element in root.query_selector_all("[class], [id]")
+        if _FURNITURE_NAME.search(f"{element.class_name} {element.id}")
+        and not element.matches(_NOT_FURNITURE)
+    ]
+
+
+def _is_menu(element: ElementNode) -> bool:
+    return (
+        len(element.query_selector_all("a[href]")) >= _LINKS_IN_A_MENU
+        and _is_mostly_links(element)
+        and not element.closest("td, th")
+        and not element.query_selector("table, h2, h3")
+    )
+
+
+def _is_mostly_links(element: ElementNode) -> bool:
+    return sum(map(_size, element.query_selector_all("a[href]"))) > 0.85 * _size(element)
+
+
+def _size(element: ElementNode) -> int:
+    return len("".join((element.text or "").split()))

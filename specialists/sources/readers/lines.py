@@ -1,0 +1,68 @@
+"""What every reader writes to: headings, paragraphs and tables go in, and citable lines come out."""
+
+from collections.abc import Iterable
+
+from specialists.sources.readers.sentences import LONGEST_LINE, quotable, sentences, tidy
+from specialists.sources.text import Line
+
+LONGEST_HEADING = 200
+
+
+class Lines:
+    def __init__(self) -> None:
+        self._lines: list[Line] = []
+        self._page: int | None = None
+        self._heading = ""
+        self._heading_is_bare = False
+
+    def turn_to(self, page: int) -> None:
+        self._keep_bare_heading()
+        self._page = page
+
+    def heading(self, text: str) -> None:
+        text = tidy(text)
+        if len(text) > LONGEST_HEADING:
+            self.paragraph(text)
+        elif text != self._heading:
+            self._keep_bare_heading()
+            self._heading, self._heading_is_bare = text, bool(text)
+
+    def paragraph(self, text: str) -> None:
+        self._add(sentences(text))
+
+    def code(self, text: str) -> None:
+        for line in text.splitlines():
+            self._add(quotable(tidy(line)))
+
+    def table(self, rows: Iterable[Iterable[str]], *, headed: bool = False) -> None:
+        """`headed` says that the first row is known to be the header."""
+        filled = [cells for row in rows if any(cells := [tidy(cell) for cell in row])]
+        if not filled:
+            return
+        # Unmarked, two columns are often labels and values; and a guessed header is kept as a row too.
+        header = (
+            _joined(filled[0])[:LONGEST_LINE] if len(filled) > 1 and (headed or len(filled[0]) > 2) else ""
+        )
+        if not (headed and header):
+            self._add(quotable(_joined(filled[0])))
+        for cells in filled[1:]:
+            self._add(quotable(_joined(cells)), header)
+
+    def finish(self) -> tuple[Line, ...]:
+        self._keep_bare_heading()
+        return tuple(self._lines)
+
+    def _add(self, texts: Iterable[str], header: str = "") -> None:
+        for text in texts:
+            if any(map(str.isalnum, text)):
+                self._lines.append(Line(text, self._heading, header, self._page))
+                self._heading_is_bare = False
+
+    def _keep_bare_heading(self) -> None:
+        """A heading with nothing under it would be lost, and may be the name of a plan or its price."""
+        if self._heading_is_bare:
+            self._add([self._heading])
+
+
+def _joined(cells: list[str]) -> str:
+    return " | ".join(cells).strip()

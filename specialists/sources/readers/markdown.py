@@ -1,0 +1,82 @@
+"""Markdown, plain text and pasted notes."""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from specialists.sources.readers.lines import Lines
+from specialists.sources.readers.sentences import unwrap
+from specialists.sources.text import Origin, SourceText
+
+# In plain text, indentation is not code and <this> is not a tag.
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table").disable("code")
+_FRONT_MATTER = re.compile(r"\A---\n((?:.+\n){1,50}?)---\n")
+_TAG = re.compile(
+    r"</?(?:a|b|br|center|code|details|div|em|h[1-6]|i|img|kbd|li|p|picture|source|span|strong|sub|summary|sup"
+    r"|table|tbody|td|th|thead|tr|ul)(?: +[\w-]+=[^<>]*)? ?/?>|<!--[^<]*?-->"
+)
+
+
+def read_markdown(
+    text: str, *, title: str, origin: Origin, url: str | None = None, date: datetime.date | None = None
+) -> SourceText:
+    lines = Lines()
+    text = _FRONT_MATTER.sub(r"```\n\1```\n", "\n".join(text.lstrip("\ufeff").splitlines()))
+    tokens = iter(_PARSER.parse(text))
+    number = ""
+    for token in tokens:
+        match token.type:
+            case "heading_open":
+                lines.heading(_plain(next(tokens)))
+            case "table_open":
+                lines.table(_rows(tokens), headed=True)
+            case "fence":
+                lines.code(token.content)
+            case "list_item_open" if len(token.info) > 2:  # "2024. A good year" is no item 2024
+                number = f"{token.info}{token.markup} "
+            case "inline":
+                _write(lines, number + _plain(token))
+                number = ""
+    return SourceText(title=title, origin=origin, lines=lines.finish(), url=url, date=date)
+
+
+def _write(lines: Lines, text: str) -> None:
+    """Cells copied from a spreadsheet arrive separated by tabs."""
+    for is_table, group in groupby(text.split("\n"), key=lambda line: "\t" in line or " | " in line):
+        if is_table:
+            lines.table(re.split(r"\t|\|", line.strip("| ")) for line in group)
+        else:
+            for paragraph in unwrap(list(group)):
+                lines.paragraph(paragraph)
+
+
+def _rows(tokens: Iterator[Token]) -> list[list[str]]:
+    rows: list[list[str]] = []
+    while (token := next(tokens)).type != "table_close":
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type == "inline":
+            rows[-1].append(_plain(token))
+    return rows
+
+
+def _plain(inline: Token) -> str:
+    parts = inline.children or []
+    return _TAG.sub(" ", "".join(_shown(parts, place) for place in range(len(parts))))
+
+
+def _shown(parts: Sequence[Token], place: int) -> str:
+    part = parts[place]
+    if part.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if part.type.startswith(("em_", "strong_")):
+        # The stars of 2*3*4 are not emphasis: without them it would read 234.
+        around = parts[place - 1].content[-1:] + "".join(
+            after.content[:1] for after in parts[place + 1 : place + 2]
+        )
+        return part.markup if len(around) == 2 and around.isascii() and around.isalnum() else ""
+    return "" if part.type == "image" else part.content

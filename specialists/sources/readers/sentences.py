@@ -1,0 +1,84 @@
+"""From text as it was typed or typeset to sentences short enough to quote."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+import sentencex
+
+LONGEST_LINE = 500
+
+_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff\ufffe]"
+)
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_BREAK_IN_A_WORD = re.compile(rf"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])|(?<=[^\W\d]-)\n(?=\w)")
+_LIST_ITEM = re.compile(r"[•◦▪■●‣·*–—\uf0a7\uf0b7-]\s|[•・]|\(?(?:\d{1,2}|[a-z])[.)]\s")
+_CLAUSE = re.compile(r".+?(?:[;:,|] |[；：，、]|$)")
+# A sentence that ends in an ordinal has not ended: "am 3. Mai", "im 19. Jahrhundert", an item's "2."
+_ORDINAL = re.compile(
+    r"(?:^|\b(?:am|im|vom|zum|zur|den|dem|der|des|die|das|bis|seit|ab) )\d{1,2}\.\s*$", re.IGNORECASE
+)
+_PIECE = re.compile(rf"\S.{{0,{LONGEST_LINE - 1}}}(?= |$)|\S{{1,{LONGEST_LINE}}}")
+_LINKING_WORD = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|on|or|than|that|the|to|with)$")
+_LABEL = re.compile(r"\w+(?: \w+)?: ")
+_WRAP_WIDTHS = range(30, 140)
+
+
+def tidy(text: str) -> str:
+    """One spelling of the same visible text, on one line."""
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def sentences(paragraph: str) -> Iterator[str]:
+    held = ""
+    for sentence in sentencex.segment("en", tidy(paragraph)):
+        held += sentence
+        if not _ORDINAL.search(sentence[-16:]):
+            yield from quotable(held.strip())
+            held = ""
+    yield from quotable(held.strip())
+
+
+def quotable(text: str) -> Iterator[str]:
+    """The text in pieces of at most LONGEST_LINE characters, cut between clauses where it has any."""
+    piece = ""
+    for clause in _CLAUSE.findall(text) if len(text) > LONGEST_LINE else [text]:
+        if len(piece) + len(clause) > LONGEST_LINE:
+            yield from _wrapped(piece)
+            piece = ""
+        piece += clause
+    yield from _wrapped(piece)
+
+
+def _wrapped(text: str) -> Iterator[str]:
+    return (piece.strip() for piece in _PIECE.findall(text))
+
+
+def unwrap(lines: Sequence[str]) -> list[str]:
+    """Join the lines that a margin broke, and keep apart those that the writer did."""
+    lines = [line for line in map(str.strip, lines) if line]
+    margin = max(map(_width, lines), default=0)
+    paragraphs: list[list[str]] = []
+    for line in lines:
+        if paragraphs and _runs_on(paragraphs[-1][-1], line, margin):
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return [_BREAK_IN_A_WORD.sub("", "\n".join(paragraph)).replace("\n", " ") for paragraph in paragraphs]
+
+
+def _runs_on(line: str, following: str, margin: int) -> bool:
+    if _LIST_ITEM.match(following):
+        return False
+    if following[0].islower() or line[-1] in ",，、" or _LINKING_WORD.search(line[-8:]):
+        return True
+    if line[-1].isdigit() or line[-1] == "%" or _LABEL.match(following):  # a row of figures, or of a form
+        return False
+    return margin in _WRAP_WIDTHS and _width(line) + _width(following.split()[0][:15]) >= 0.85 * margin
+
+
+def _width(text: str) -> int:
+    return len(text) + len(re.findall(f"[{_UNSPACED}]", text))

@@ -1,0 +1,94 @@
+"""Brings one page to disk: through its redirects, with each site's consent, and within a size."""
+
+import asyncio
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from aiohttp import ClientResponse
+from yarl import URL
+
+from specialists.failures import Unreadable
+from specialists.settings import FileSettings, WebSettings
+from specialists.sources.readers.formats import MB, Document
+from specialists.sources.web import guard
+from specialists.sources.web.robots import Robots
+from specialists.sources.web.transport import MAX_REDIRECTS, Transport, copy_body, redirect_of
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_SUFFIXES = {
+    **dict.fromkeys(("text/html", "application/xhtml+xml"), ".html"),
+    **dict.fromkeys(("text/plain", "text/markdown", "text/x-markdown", "application/json"), ".txt"),
+    **dict.fromkeys(("application/pdf", "application/x-pdf"), ".pdf"),
+    f"{_OFFICE}.wordprocessingml.document": ".docx",
+    f"{_OFFICE}.presentationml.presentation": ".pptx",
+}
+_REFUSALS = (401, 403, 429, 999)  # the last is LinkedIn's own
+
+
+class TurnedAway(Unreadable):
+    """The site has the page, and would not give it to us."""
+
+
+class Downloader:
+    def __init__(self, transport: Transport, settings: WebSettings, files: FileSettings) -> None:
+        self._transport = transport
+        self._robots = Robots(transport)
+        self._settings = settings
+        self._files = files
+
+    async def download(self, url: URL, file: IO[bytes]) -> Document:
+        try:
+            async with asyncio.timeout(self._settings.page_seconds):
+                for _ in range(MAX_REDIRECTS + 1):
+                    found = await self._visit(url, file)
+                    if isinstance(found, Document):
+                        return found
+                    url = found
+        except TimeoutError:
+            raise Unreadable(f"It did not arrive within {self._settings.page_seconds:g} seconds.") from None
+        raise Unreadable("It redirects too many times.")
+
+    async def _visit(self, url: URL, file: IO[bytes]) -> Document | URL:
+        guard.check(url, self._settings)
+        if self._robots.knows(url):
+            await self._robots.check(url)
+            return await self._request(url, file)
+        # On a first visit both are asked for at once, and the page counts only if the rules allow it.
+        page = asyncio.create_task(self._request(url, file))
+        try:
+            await self._robots.check(url)
+            return await page
+        finally:
+            page.cancel()
+            await asyncio.gather(page, return_exceptions=True)
+
+    async def _request(self, url: URL, file: IO[bytes]) -> Document | URL:
+        async with self._transport.get(url) as response:
+            if target := redirect_of(response):
+                return target
+            _check_status(response)
+            suffix = _suffix(response)
+            limit = self._files.max_text_mb if suffix in (".html", ".txt") else self._files.max_file_mb
+            if (response.content_length or 0) > limit * MB or not await copy_body(response, file, limit * MB):
+                raise Unreadable(f"It is larger than {limit} MB.")
+            file.flush()
+            title = f"{response.url.host}{response.url.path}".rstrip("/")
+            return Document(Path(file.name), suffix, title, "web", str(response.url), response.charset)
+
+
+def _check_status(response: ClientResponse) -> None:
+    is_challenge = "cf-mitigated" in response.headers or "x-amzn-waf-action" in response.headers
+    if response.status in _REFUSALS or is_challenge:
+        raise TurnedAway(f"Its site turned us away (HTTP {response.status}).")
+    if response.status in (404, 410):
+        raise Unreadable(f"There is no such page (HTTP {response.status}).")
+    if response.status >= 300:
+        raise Unreadable(f"Its site answered with an error (HTTP {response.status}).")
+
+
+def _suffix(response: ClientResponse) -> str:
+    if response.content_type.endswith("/octet-stream"):  # also what aiohttp reports when there is no type
+        return PurePosixPath(response.url.path).suffix.lower()
+    if response.content_type not in _SUFFIXES:
+        raise Unreadable("It is not a page or a document.")
+    return _SUFFIXES[response.content_type]
