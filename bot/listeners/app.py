@@ -1,0 +1,56 @@
+"""The Bolt app: which listener hears what."""
+
+from collections.abc import Awaitable, Callable
+
+import structlog
+from anyio.from_thread import BlockingPortal
+from slack_bolt import Ack, App, BoltResponse
+from slack_bolt.error import BoltUnhandledRequestError
+
+from bot.connections import slack_client
+from bot.listeners import buttons, messages
+from bot.listeners.reception import Reception
+from bot.replies.api import Json
+from bot.settings import SlackSettings
+
+log = structlog.get_logger()
+
+Listener = Callable[[Reception, Json], Awaitable[None]]
+
+EVENTS: dict[str, Listener] = {
+    "app_mention": messages.on_message,
+    "message": messages.on_message,
+    "agent_session_stopped": messages.on_pane_stop,
+}
+
+
+def build_app(settings: SlackSettings, reception: Reception, loop: BlockingPortal) -> App:
+    """Bolt's threads hand each request to the loop, and acknowledge once the listener has returned."""
+
+    def acknowledging(listener: Listener) -> Callable[[Ack, Json], None]:
+        def listen(ack: Ack, body: Json) -> None:
+            loop.call(listener, reception, body)
+            ack()
+
+        return listen
+
+    app = App(
+        client=slack_client(settings),
+        signing_secret=settings.signing_secret.get_secret_value() if settings.signing_secret else None,
+        request_verification_enabled=settings.app_token is None,
+        process_before_response=True,
+        raise_error_for_unhandled_request=True,
+    )
+    app.error(_on_error)
+    for name, listener in EVENTS.items():
+        app.event(name)(acknowledging(listener))
+    for action in buttons.ACTIONS:
+        app.action(action)(acknowledging(buttons.on_press))
+    return app
+
+
+def _on_error(error: Exception) -> BoltResponse:
+    if isinstance(error, BoltUnhandledRequestError):
+        return BoltResponse(status=200)  # Slack switches off an app that leaves too much unacknowledged
+    log.error("not acknowledged", exc_info=error)
+    return BoltResponse(status=500)

@@ -1,0 +1,48 @@
+"""Stop, Retry, Evidence, Export, and the answer to "Which one do you mean?"."""
+
+from bot.listeners.reception import Reception
+from bot.replies import notices
+from bot.replies.api import Json
+from bot.replies.blocks import actions
+from bot.runs import inbox
+from bot.runs.keys import Thread
+from bot.runs.orders import Errand, Order, Question, Stop
+from specialists.request import Request
+
+ACTIONS = (actions.STOP, actions.RETRY, actions.EVIDENCE, actions.EXPORT, actions.ANY_CHOICE)
+FORGOTTEN = "I no longer have this thread's records. Please ask the question again."
+
+
+async def on_press(reception: Reception, body: Json) -> None:
+    message, user = body["message"], body["user"]
+    thread = Thread(body["channel"]["id"], message.get("thread_ts") or message["ts"])
+    objection = reception.objection(thread, user.get("team_id"))
+    if not objection and (order := await _order(reception, thread, body)):
+        await reception.accept(thread, order, message["ts"] if isinstance(order, Question) else None)
+    else:
+        reception.aside(
+            notices.whisper(reception.workspace.slack, *thread, user["id"], objection or FORGOTTEN)
+        )
+
+
+async def _order(reception: Reception, thread: Thread, body: Json) -> Order | None:
+    action, user = body["actions"][0], body["user"]["id"]
+    press = actions.pressed(action)
+    about = await inbox.find(reception.workspace.store, thread, press.request_id)
+    if about is None:
+        return None
+    each_press = f"{action['action_id']}:{action['action_ts']}"
+    # What starts a run counts once for its message, however many people press however often.
+    first_press = f"press:{body['message']['ts']}"
+    match action["action_id"]:
+        case actions.STOP:
+            return Stop(id=each_press, user=user, request_id=press.request_id)
+        case actions.EVIDENCE | actions.EXPORT:
+            errand = {"id": each_press, "user": user, "request_id": press.request_id}
+            return Errand.model_validate({**errand, "export": press.option or None})
+        case actions.RETRY if isinstance(about, Question):
+            return Question(id=first_press, user=user, request=about.request)
+        case actions.RETRY:
+            return about.model_copy(update={"id": first_press, "user": user})
+        case _:
+            return Question(id=first_press, user=user, request=Request(id=first_press, text=press.option))

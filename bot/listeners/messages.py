@@ -1,0 +1,66 @@
+"""Mentions, direct messages, replies in a thread, deletions, and the agent pane's stop button."""
+
+from specialists.chains.commands import recognise
+
+from bot.listeners.markup import is_from_a_person, people_in, request_in
+from bot.listeners.reception import Reception
+from bot.replies import notices
+from bot.replies.api import Json
+from bot.runs import inbox
+from bot.runs.keys import Thread
+from bot.runs.orders import Question, Stop
+from specialists.roster import Route
+
+
+async def on_message(reception: Reception, body: Json) -> None:
+    """A mention arrives under two event names. Both make the same order, which is stored once."""
+    event = body["event"]
+    if deleted := _deleted(event):
+        await _on_deletion(reception, event["channel"], deleted)
+    elif is_from_a_person(event) and event["user"] != reception.workspace.me.user:
+        # Other workspaces of one organisation have other team ids too, but their channels are not external.
+        team = event.get("user_team") or event.get("team")
+        await _on_words(reception, event, team if body.get("is_ext_shared_channel") is not False else None)
+
+
+async def on_pane_stop(reception: Reception, body: Json) -> None:
+    event = body["event"]
+    thread = Thread(event["channel"], event["thread_ts"])
+    if await inbox.is_known(reception.workspace.store, thread):
+        await reception.accept(thread, Stop(id=f"stop:{body['event_id']}", user=event["user"]))
+    else:
+        reception.aside(notices.set_pane(reception.workspace.slack, thread, "active"))
+
+
+async def _on_words(reception: Reception, event: Json, team: str | None) -> None:
+    workspace, user = reception.workspace, event["user"]
+    thread = Thread(event["channel"], event.get("thread_ts") or event["ts"])
+    addressed = thread.is_direct or workspace.me.user in people_in(event.get("text", ""))
+    if not addressed and (thread.ts == event["ts"] or not await inbox.is_known(workspace.store, thread)):
+        return
+    if objection := reception.objection(thread, team):
+        if addressed and (thread.is_direct or event["type"] == "app_mention"):
+            reception.aside(
+                notices.whisper(workspace.slack, thread.channel, event.get("thread_ts"), user, objection)
+            )
+        return
+    request = request_in(event, workspace.me.user, addressed=addressed)
+    command = recognise(request.text)
+    if command and command.route is Route.STOP:
+        await reception.accept(thread, Stop(id=request.id, user=user, addressed=addressed), request.id)
+    elif addressed or command or await inbox.has_asked(workspace.store, thread, user):
+        await reception.accept(thread, Question(id=request.id, user=user, request=request), request.id)
+
+
+def _deleted(event: Json) -> Json | None:
+    """A deleted message that has replies is not removed but changed, into a tombstone."""
+    if event.get("subtype") == "message_deleted":
+        return {**event.get("previous_message", {}), "ts": event["deleted_ts"]}
+    changed: Json = event.get("message", {})
+    return changed if changed.get("subtype") == "tombstone" else None
+
+
+async def _on_deletion(reception: Reception, channel: str, message: Json) -> None:
+    thread = Thread(channel, message.get("thread_ts") or message["ts"])
+    if await inbox.forget(reception.workspace.store, thread, message["ts"]):
+        reception.aside(notices.set_pane(reception.workspace.slack, thread, "active"))

@@ -1,0 +1,39 @@
+"""What people said in a thread, under their names."""
+
+import asyncio
+from decimal import Decimal
+
+from bot.listeners.markup import is_from_a_person, people_in, plain_text
+from bot.replies.api import Refused, Slack, Unsure
+from bot.runs.keys import Thread
+from specialists.failures import Unreadable
+from specialists.request import Remark
+
+
+async def remarks_before(slack: Slack, thread: Thread, ts: str, bot_user: str) -> list[Remark]:
+    if ts == thread.ts:
+        return []
+    try:
+        said = [
+            message
+            async for message in slack.messages(thread)
+            if is_from_a_person(message)
+            and message["user"] != bot_user
+            and Decimal(message["ts"]) < Decimal(ts)
+        ]
+    except (Refused, Unsure) as error:
+        raise Unreadable(f"I could not read this thread: Slack said {str(error) or 'nothing'}.") from error
+    people = {user for message in said for user in (message["user"], *people_in(message.get("text", "")))}
+    names = dict(await asyncio.gather(*(_name(slack, user) for user in people - {bot_user}))) | {bot_user: ""}
+    texts = ((names[message["user"]], plain_text(message.get("text", ""), names)) for message in said)
+    return [Remark(author=author, text=text) for author, text in texts if text]
+
+
+async def _name(slack: Slack, user: str) -> tuple[str, str]:
+    try:
+        person = (await slack.call("users.info", user=user))["user"]
+    except (Refused, Unsure):
+        return user, user  # their words are worth having even so
+    return user, person.get("real_name") or person.get("profile", {}).get("real_name") or person.get(
+        "name", user
+    )

@@ -1,0 +1,66 @@
+"""`/healthz` and `/metrics`. Both read Redis, so any bot speaks for all the workers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric, SummaryMetricFamily
+from prometheus_client.registry import Collector
+from redis import RedisError
+
+from bot.replies.api import Json
+from bot.runs import closings, line, tally
+from bot.runs.keys import Store
+
+COUNTERS = {
+    "cost_usd": "Dollars spent on model calls and searches.",
+    "sentences_checked": "Sentences that were checked.",
+    "sentences_cut": "Sentences that the check cut.",
+    "takeovers": "Threads taken from a worker that had gone silent.",
+}
+
+
+async def health(store: Store, *, hears_slack: bool) -> Json:
+    """`down` means that questions cannot be taken. Without a worker they are taken, and wait."""
+    try:
+        await store.redis.set(store.key("health"), 1, ex=60)  # a full or read-only Redis still answers a ping
+        workers = await line.workers_alive(store)
+    except RedisError:
+        return {"status": "down", "redis": False, "slack": hears_slack}
+    status = "down" if not hears_slack else "ok" if workers else "degraded"
+    return {"status": status, "redis": True, "slack": hears_slack, "workers": workers}
+
+
+async def metrics(store: Store) -> bytes:
+    gauges = {
+        ("threads_waiting", "Threads in line for a worker."): await store.redis.zcard(store.waiting),
+        ("threads_held", "Threads being worked on."): await store.redis.zcard(store.leases),
+        ("workers", "Workers that are alive."): await line.workers_alive(store),
+        ("statuses_to_close", "Finished statuses that still show Stop."): await closings.backlog(store),
+        ("spent_today_usd", "Dollars spent today (UTC)."): await tally.spent_today(store),
+    }
+    return generate_latest(_Snapshot(gauges, await tally.totals(store)))
+
+
+@dataclass(frozen=True)
+class _Snapshot(Collector):
+    gauges: dict[tuple[str, str], float]
+    totals: dict[str, float]
+
+    def collect(self) -> Iterator[Metric]:
+        for (name, meaning), value in self.gauges.items():
+            yield GaugeMetricFamily(f"specialists_{name}", meaning, value)
+        for name, meaning in COUNTERS.items():
+            yield CounterMetricFamily(f"specialists_{name}", meaning, self.totals.get(name, 0))
+        runs = CounterMetricFamily("specialists_runs", "Questions by how they ended.", labels=["outcome"])
+        for outcome, count in self._labelled("runs"):
+            runs.add_metric([outcome], count)
+        yield runs
+        stages = SummaryMetricFamily("specialists_stage_seconds", "Time in each stage.", labels=["stage"])
+        for stage, count in self._labelled("stages"):
+            stages.add_metric([stage], int(count), self.totals[f"stage_seconds:{stage}"])
+        yield stages
+
+    def _labelled(self, metric: str) -> list[tuple[str, float]]:
+        named = ((name.partition(":"), value) for name, value in sorted(self.totals.items()))
+        return [(label, value) for (name, _, label), value in named if name == metric]

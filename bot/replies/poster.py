@@ -1,0 +1,206 @@
+"""Posts that appear exactly once, through crashes, takeovers and lost answers.
+
+Each post has a mark, which is noted in the record before it is sent and travels with it to Slack. Where it
+is not known whether a post arrived, the thread is read back for the mark before anything is sent again.
+"""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import count
+
+import aiohttp
+import structlog
+
+from bot.replies.api import TRIES, Json, Refused, Slack, TooFast, Unsure, posting
+from bot.replies.blocks import Message
+from bot.runs.record import ThreadRecord
+
+log = structlog.get_logger()
+
+EVENT_TYPE = "specialists_post"
+BAD_BLOCKS = {
+    "invalid_blocks",
+    "invalid_blocks_format",
+    "msg_blocks_too_long",
+    "msg_too_long",
+    "invalid_arguments",
+}
+LONGEST_WAIT = 30
+SETTLING_SECONDS = 1  # for Slack to store what was on its way
+
+
+@dataclass(frozen=True)
+class File:
+    stem: str
+    suffix: str
+    title: str
+    content: bytes
+
+
+class Unreachable(Refused):
+    """Nothing can be posted in this thread: the channel is archived, say, or the bot was removed."""
+
+
+def mark_of(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:10]
+
+
+class Poster:
+    def __init__(self, slack: Slack, record: ThreadRecord, bot_user: str) -> None:
+        self.slack = slack
+        self.record = record
+        self._bot_user = bot_user
+        self._unsettled: set[str] = set()  # may be in the thread without the record knowing
+        self._doubted = False
+
+    async def resume(self) -> None:
+        """Find out what became of the posts that an earlier holder had begun."""
+        _, unsettled = await self.record.marks()
+        if unsettled:
+            self._doubted = True
+            await self._read_back(unsettled)
+
+    async def post(self, key: str, message: Message, closed: Message | None = None) -> str:
+        """Return the post's ts. If Slack refuses the blocks, the text still arrives."""
+        try:
+            return await self._post(key, message, closed)
+        except Unreachable as refusal:
+            if refusal.code not in BAD_BLOCKS or not message.blocks:
+                raise
+            log.warning("blocks refused", code=refusal.code)
+        *opening, last = message.plain()
+        for number, part in enumerate(opening):
+            await self._post(f"{key}:plain:{number}", part)
+        return await self._post(key, last)
+
+    async def upload(self, key: str, file: File) -> None:
+        """Raises `Refused` where uploads are switched off, and `Unsure` where they do not work."""
+        mark = mark_of(key)
+        name = f"{file.stem}-{mark}.{file.suffix}"  # a file has no metadata, so its name carries the mark
+
+        async def share() -> str:
+            place = await self.slack.send(
+                "files.getUploadURLExternal", filename=name, length=len(file.content)
+            )
+            await self._put(place["upload_url"], file.content)
+            await self.record.confirm()
+            await self.slack.send(
+                "files.completeUploadExternal",
+                files=json.dumps([{"id": place["file_id"], "title": file.title}]),
+                channel_id=self.record.thread.channel,
+                thread_ts=self.record.thread.ts,
+            )
+            return str(place["file_id"])
+
+        await self._await_sharing(await self._once(mark, "files.getUploadURLExternal", share, tries=TRIES))
+
+    async def tidy(self, *, taken_over: bool) -> None:
+        """Delete second copies. Without a post in doubt that is a precaution, which yields to other reads."""
+        if self._doubted or (taken_over and await self.slack.has_turn("conversations.replies")):
+            noted, _ = await self.record.marks()
+            await self._read_back(noted)
+            self._doubted = False
+
+    async def abandon(self) -> None:
+        """The thread is lost. A post that was on its way may have crossed with the new holder's."""
+        if self._unsettled:
+            await asyncio.sleep(SETTLING_SECONDS)
+            await self._read_back(self._unsettled)
+
+    async def _post(self, key: str, message: Message, closed: Message | None = None) -> str:
+        mark = mark_of(key)
+        arguments = posting(*self.record.thread, message.text)
+        arguments["metadata"] = {"event_type": EVENT_TYPE, "event_payload": {"mark": mark}}
+        if message.blocks:
+            arguments["blocks"] = message.blocks
+
+        async def send() -> str:
+            try:
+                return str((await self.slack.send("chat.postMessage", **arguments))["ts"])
+            except Refused as refusal:
+                raise Unreachable(refusal.code) from refusal
+
+        return await self._once(
+            mark, "chat.postMessage", send, json.dumps(asdict(closed)) if closed else None
+        )
+
+    async def _once(
+        self,
+        mark: str,
+        method: str,
+        send: Callable[[], Awaitable[str]],
+        closed: str | None = None,
+        tries: int = 0,
+    ) -> str:
+        """Without `tries`, an outage is waited out however long it lasts."""
+        failures = count(1)
+        while (slack_id := await self.record.posted(mark)) is None:
+            await self.slack.await_turn(method, self.record.thread.channel)
+            await self.record.note_sending(mark, closed)
+            self._unsettled.add(mark)
+            try:
+                await self._keep_or_delete(mark, await send())
+            except TooFast:
+                continue
+            except Unsure:
+                self._doubted = True
+                failed = next(failures)
+                await asyncio.sleep(min(SETTLING_SECONDS * failed**2, LONGEST_WAIT))
+                await self._read_back({mark})
+                if failed == tries and not await self.record.posted(mark):
+                    raise
+        self._unsettled.discard(mark)
+        return slack_id
+
+    async def _read_back(self, marks: set[str]) -> None:
+        while True:
+            try:
+                messages = [message async for message in self.slack.messages(self.record.thread)]
+                break
+            except Unsure:
+                await self.record.confirm()
+            except Refused as refusal:
+                log.warning("thread cannot be read back", code=refusal.code)  # twice is better than never
+                return
+        for message in messages:
+            for mark, slack_id in _marks_in(message) if message.get("user") == self._bot_user else ():
+                if mark in marks:
+                    await self._keep_or_delete(mark, slack_id)
+
+    async def _keep_or_delete(self, mark: str, slack_id: str) -> None:
+        if await self.record.settle(mark, slack_id):
+            return
+        try:
+            if slack_id.startswith("F"):
+                await self.slack.call("files.delete", file=slack_id)
+            else:
+                await self.slack.call("chat.delete", channel=self.record.thread.channel, ts=slack_id)
+        except (Refused, Unsure) as error:
+            log.warning("second copy not deleted", code=str(error))
+
+    async def _put(self, url: str, content: bytes) -> None:
+        try:
+            async with self.slack.session.post(url, data=content, raise_for_status=True):
+                pass
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Unsure from error
+
+    async def _await_sharing(self, file_id: str) -> None:
+        """Slack shares a file a moment after it has answered, and the next post should come below it."""
+        with suppress(Refused, Unsure):
+            for _ in range(6):
+                if (await self.slack.call("files.info", file=file_id))["file"].get("shares"):
+                    return
+                await asyncio.sleep(0.5)
+
+
+def _marks_in(message: Json) -> list[tuple[str, str]]:
+    metadata = message.get("metadata") or {}
+    if metadata.get("event_type") == EVENT_TYPE:
+        return [(metadata["event_payload"]["mark"], message["ts"])]
+    files = message.get("files", ())
+    return [(file.get("name", "").rpartition("-")[2].partition(".")[0], file["id"]) for file in files]

@@ -1,0 +1,87 @@
+"""The running bot: Socket Mode if there is an app token, and signed HTTP otherwise."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from wsgiref.types import WSGIApplication
+
+import structlog
+from anyio.from_thread import start_blocking_portal
+from slack_bolt import App
+from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_bolt.adapter.wsgi import SlackRequestHandler
+from slack_sdk.errors import SlackApiError
+from waitress.server import create_server
+
+from bot.listeners.app import build_app
+from bot.listeners.reception import Reception
+from bot.settings import ServerSettings, SlackSettings
+from bot.site import Site
+from bot.workspace import open_workspace
+from specialists.failures import Failure
+
+log = structlog.get_logger()
+
+DEFAULT_PORT = 3000
+THREADS = 16
+LARGEST_REQUEST = 4 * 1024 * 1024
+PING_SECONDS = 3  # also how soon a dropped socket is noticed
+
+
+@contextmanager
+def running_bot() -> Iterator[None]:
+    slack, server = SlackSettings(), ServerSettings()
+    if not (slack.app_token or slack.signing_secret):
+        raise Failure(
+            "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET to take events over HTTP."
+        )
+    with ExitStack() as stack:
+        loop = stack.enter_context(start_blocking_portal())
+        workspace = stack.enter_context(loop.wrap_async_context_manager(open_workspace(patient=False)))
+        reception = Reception(workspace)
+        stack.callback(loop.start_task_soon(reception.waiting_room.attend).cancel)
+        app = build_app(slack, reception, loop)
+        if slack.app_token:
+            events, port = None, server.port
+            hears_slack = stack.enter_context(_socket(app, slack.app_token.get_secret_value()))
+        else:
+            events, port, hears_slack = SlackRequestHandler(app), server.port or DEFAULT_PORT, lambda: True
+        if port:
+            site = Site(loop, workspace.store, events, hears_slack, server.metrics_token)
+            stack.enter_context(_http(site, server.listen, port))
+        log.info("bot is listening", socket_mode=events is None, port=port, team=workspace.me.team)
+        yield
+
+
+@contextmanager
+def _socket(app: App, token: str) -> Iterator[Callable[[], bool]]:
+    handler = SocketModeHandler(app, token, ping_interval=PING_SECONDS, concurrency=THREADS)
+    try:
+        try:
+            handler.connect()  # type: ignore[no-untyped-call]
+        except SlackApiError as error:
+            raise Failure(f"Slack does not accept SLACK_APP_TOKEN ({error.response['error']}).") from error
+        yield handler.client.is_connected
+    finally:
+        handler.close()  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _http(site: WSGIApplication, host: str, port: int) -> Iterator[None]:
+    try:
+        server = create_server(
+            site,
+            host=host,
+            port=port,
+            threads=THREADS,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            max_request_body_size=LARGEST_REQUEST,
+        )
+    except OSError as error:
+        raise Failure(f"Port {port} cannot be opened: {error.strerror}. Set PORT to another.") from error
+    threading.Thread(target=server.run, name="http", daemon=True).start()
+    try:
+        yield
+    finally:
+        server.task_dispatcher.shutdown()  # requests under way finish; Slack sends the others again

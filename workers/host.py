@@ -1,0 +1,90 @@
+"""A Slack thread, as the engine's host."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from uuid import uuid4
+
+from specialists.chains.dossier import Dossier
+
+from bot.listeners import files
+from bot.listeners.remarks import remarks_before
+from bot.runs import tally
+from bot.runs.record import ThreadRecord
+from bot.workspace import Workspace
+from specialists.documents.wording import Phrases
+from specialists.failures import Failure, OutOfMoney
+from specialists.host import Event
+from specialists.request import Attachment, Remark, Request
+from specialists.settings import FileSettings
+from workers import dossiers
+
+
+@dataclass
+class ThreadHost:
+    workspace: Workspace
+    record: ThreadRecord
+    request_id: str
+    dossier: Dossier
+    limits: FileSettings
+    folder: Path
+    on_event: Callable[[Event], None]
+    on_step: Callable[[], Awaitable[None]]
+    later: asyncio.Queue[Request]
+    _saving: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def __post_init__(self) -> None:
+        self._steps = self._finished_steps()
+
+    def emit(self, event: Event) -> None:
+        self.on_event(event)
+
+    async def save(self) -> None:
+        async with self._saving:
+            steps = self._finished_steps()
+            await dossiers.save(self.record, self.dossier)
+            if steps > self._steps:
+                self._steps = steps
+                await self.on_step()
+
+    async def spend(self, usd: float) -> None:
+        self._hold_to_cap(await tally.spend(self.workspace.store, usd))
+
+    async def check_budget(self) -> None:
+        self._hold_to_cap(await tally.spent_today(self.workspace.store))
+
+    async def download(self, attachment: Attachment) -> Path:
+        path = self.folder / uuid4().hex
+        await files.download(self.workspace.slack, attachment, self.limits, path)
+        return path
+
+    async def remarks(self) -> Sequence[Remark]:
+        ts = self.request_id.rpartition(":")[2]  # a request that a button made ends in its message's ts
+        return await remarks_before(self.workspace.slack, self.record.thread, ts, self.workspace.me.user)
+
+    async def interjection(self) -> Request:
+        while self.dossier.absorbed((request := await self.later.get()).id):
+            pass
+        return request
+
+    async def with_files_named(self, request: Request) -> Request:
+        """Too many files or too large a one is refused here, before anything is fetched or paid for."""
+        if request.addressed:
+            if (count := len(request.attachments)) > self.limits.max_files:
+                raise Failure(Phrases()("too_many_files", limit=self.limits.max_files, count=count))
+            for attachment in request.attachments:
+                files.check_size(attachment, self.limits)
+        named = [await files.named(self.workspace.slack, attachment) for attachment in request.attachments]
+        return request.model_copy(update={"attachments": tuple(named)})
+
+    def _hold_to_cap(self, spent: float) -> None:
+        if spent >= (cap := self.workspace.access.daily_cap_usd):
+            raise OutOfMoney(
+                f"This workspace has reached its spending cap of ${cap:g} a day. It starts afresh at "
+                "midnight UTC, or an operator can raise SPECIALISTS_DAILY_CAP_USD."
+            )
+
+    def _finished_steps(self) -> int:
+        turn = self.dossier.turn(self.request_id)
+        return len(turn.stages) if turn else 0

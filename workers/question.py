@@ -1,0 +1,142 @@
+"""A question's run: the engine answers, the narrator reports, and the thread can steer or stop it."""
+
+import asyncio
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import structlog
+from specialists.chains.commands import recognise
+from specialists.chains.dossier import Dossier
+from specialists.chains.papers import export_page
+
+from bot.replies import parcels
+from bot.replies.narrator import Narrator
+from bot.replies.parcels import Parcel, deliver
+from bot.replies.poster import Poster
+from bot.runs import closings, tally
+from bot.runs.allowances import runs_of
+from bot.runs.orders import Attempt, Question
+from specialists.documents.wording import Phrases, phrases_for
+from specialists.failures import Failure
+from specialists.host import Reply
+from specialists.request import Request
+from specialists.roster import Route
+from workers import dossiers
+from workers.host import ThreadHost
+from workers.run import Bench, Run
+
+log = structlog.get_logger()
+
+
+class QuestionRun(Run):
+    order: Question
+    _narrator: Narrator
+
+    def __init__(self, bench: Bench, poster: Poster, order: Question) -> None:
+        super().__init__(bench, poster, order)
+        self._request = order.request
+        self._dossier = Dossier()
+        self._later: asyncio.Queue[Request] = asyncio.Queue()
+        self._offered = {order.request.id}
+        self._stop = asyncio.Event()
+        self._outcome = "failed"
+
+    def offer(self, question: Question) -> None:
+        """A message that came during the run. Whatever the chain makes no use of gets a run afterwards."""
+        request = question.request
+        # One with files waits, as its files must be named and held to the limits first.
+        if request.id not in self._offered and not (question.refusal or request.attachments):
+            self._offered.add(request.id)
+            self._later.put_nowait(request)
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def phrases(self) -> Phrases:
+        turn = self._dossier.turn(self._request.id)
+        return phrases_for(turn.language if turn else "en")
+
+    async def end(self, attempt: Attempt) -> None:
+        if await self.record.is_stopped(self.order.id):
+            self.stop()
+        async with asyncio.TaskGroup() as tasks:
+            self._narrator = Narrator(self.poster, self._request.id, self.phrases, tasks)
+            parcel = await self.ending(attempt)
+            await self._narrator.finish(at_once=self._outcome == "stopped")
+            await deliver(self.poster, self.order.id, parcel)
+
+    async def finish(self) -> None:
+        store = self.workspace.store
+        await closings.file(store, self.record.thread)  # also those that an earlier holder left open
+        await super().finish()
+        if self._outcome == "ignored":
+            await runs_of(self.order.user, self.workspace.access.runs_per_hour).give_back(
+                store, self.order.id
+            )
+        await tally.count(store, self._totals())
+        log.info("finished", outcome=self._outcome)
+
+    async def prepare(self) -> Parcel:
+        if self.order.refusal:
+            raise Failure(self.order.refusal)
+        self._dossier = await dossiers.load(self.record)
+        reply = None if self._dossier.absorbed(self._request.id) else await self._answer_unless_stopped()
+        if reply is None:
+            self._outcome = "ignored"
+            return Parcel()
+        parcel = await asyncio.to_thread(self._wrap, reply)
+        self._outcome = "answered"
+        return parcel
+
+    async def _answer_unless_stopped(self) -> Reply | None:
+        if not self._stop.is_set():
+            answering = asyncio.create_task(self._answer())
+            stopping = asyncio.create_task(self._stop.wait())
+            try:
+                await asyncio.wait([answering, stopping], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                stopping.cancel()
+                answering.cancel()
+            await asyncio.wait([answering])
+            if not answering.cancelled():
+                return answering.result()
+        self._outcome = "stopped"
+        raise Failure(self.phrases()("stopped"))
+
+    async def _answer(self) -> Reply | None:
+        with TemporaryDirectory(prefix="specialists-") as folder:
+            host = ThreadHost(
+                self.workspace,
+                self.record,
+                self._request.id,
+                self._dossier,
+                self.bench.limits,
+                Path(folder),
+                on_event=self._narrator.emit,
+                on_step=self.tries.start_over,
+                later=self._later,
+            )
+            if self._is_new_work():
+                await host.check_budget()
+            return await self.bench.engine.answer(
+                await host.with_files_named(self._request), self._dossier, host
+            )
+
+    def _is_new_work(self) -> bool:
+        """Help is free, and so may the rest of a begun run be. If it is not, its first call meets the cap."""
+        command = recognise(self._request.text)
+        return not (command and command.route is Route.HELP) and self._dossier.turn(self._request.id) is None
+
+    def _wrap(self, reply: Reply) -> Parcel:
+        phrases = phrases_for(reply.language)
+        if reply.export:
+            return parcels.of_export(export_page(self._dossier, None, phrases), reply.export)
+        return parcels.of_reply(reply, self._request.id, phrases)
+
+    def _totals(self) -> dict[str, float]:
+        totals = {f"runs:{self._outcome}": 1.0}
+        if self._outcome == "answered" and (turn := self._dossier.turn(self._request.id)):
+            totals |= {"sentences_checked": turn.checked, "sentences_cut": len(turn.cut)}
+            for stage, seconds in turn.stages.items():
+                totals |= {f"stages:{stage}": 1, f"stage_seconds:{stage}": seconds}
+        return totals
