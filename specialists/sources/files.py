@@ -16,7 +16,7 @@ def limits_of(settings: FileSettings) -> Limits:
 async def read_file(isolation: Isolation, settings: FileSettings, name: str, path: Path) -> SourceText:
     """The text is titled `name`, by which people know the file. Unreadable names the file and the cause."""
     try:
-        document = Document(_checked(path, settings), PurePath(name).suffix.lower(), name, "file")
+        document = Document(checked(path, settings), PurePath(name).suffix.lower(), name, "file")
         source = await isolation.run(read_document, document, limits_of(settings))
         if not source.lines:
             raise Unreadable("It has no text.")
@@ -25,7 +25,8 @@ async def read_file(isolation: Isolation, settings: FileSettings, name: str, pat
     return source.model_copy(update={"title": name})
 
 
-def _checked(path: Path, settings: FileSettings) -> Path:
+def checked(path: Path, settings: FileSettings) -> Path:
+    """The path of a file that exists and is within the limit on size."""
     if not path.is_file():
         raise Unreadable("There is no such file.")
     if path.stat().st_size > settings.max_file_mb * MB:

@@ -1,6 +1,5 @@
 """Bytes to text."""
 
-from charset_normalizer import from_bytes
 from resiliparse.parse.encoding import bytes_to_str
 
 from specialists.failures import Unreadable
@@ -10,6 +9,11 @@ def decode(content: bytes, charset: str | None = None) -> str:
     """`charset` is what a server declared."""
     if charset:
         return bytes_to_str(content, charset, errors="replace")
-    if (match := from_bytes(content).best()) is None:
+    from chardet import EncodingEra, detect
+
+    found = detect(
+        content, encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(content) + 1
+    )
+    if found["encoding"] is None:
         raise Unreadable("It is not text in any known encoding. Save it as UTF-8.")
-    return str(match)
+    return content.decode(found["encoding"], errors="replace")

@@ -24,6 +24,7 @@ _PUBLISHED = (
     "dc.date",
     "date",
 )
+_STATED = re.compile(r"last (?:modified|updated)(?: on|:)? (\S+)", re.IGNORECASE)
 _DATE = re.compile(r"\s*(\d{4})[-/](\d\d?)[-/](\d\d?)")
 
 
@@ -56,15 +57,16 @@ def _stamps(page: ElementNode) -> Iterator[str]:
         (tag.getattr("property") or tag.getattr("name") or tag.getattr("itemprop") or "").lower(): (
             tag.getattr("content") or tag.getattr("datetime") or ""
         )
-        for tag in reversed(list(page.query_selector_all("meta, time[itemprop]")))
+        for tag in reversed(page.query_selector_all("meta, time[itemprop]").values())
     }
     linked_data = "".join(
-        tag.text or "" for tag in page.query_selector_all('script[type="application/ld+json"]')
+        tag.text or "" for tag in page.query_selector_all('script[type="application/ld+json"]').values()
     )
     for name in _MODIFIED + _PUBLISHED:
         yield stated.get(name.lower(), "")
         yield from re.findall(rf'"{name}"\s*:\s*"([^"]*)', linked_data)
+    yield from _STATED.findall((page.text or "")[-2000:])
     # Several articles are a listing, and a time in running text is the date of something else.
-    if len(page.query_selector_all("article")) <= 1:
-        for tag in page.query_selector_all("article header time, time[pubdate], time.published"):
+    if len(page.query_selector_all("article").values()) <= 1:
+        for tag in page.query_selector_all("article header time, time[pubdate], time.published").values():
             yield tag.getattr("datetime") or ""

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from resiliparse.parse.html import ElementNode, Node, TextNode
 
 from specialists.sources.readers.lines import Lines
-from specialists.sources.readers.sentences import unwrap
+from specialists.sources.readers.sentences import joined, unwrap
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BLOCKS = _HEADINGS | {
@@ -15,6 +15,7 @@ _BLOCKS = _HEADINGS | {
     *("table", "caption", "tr", "td", "th", "form", "fieldset", "button", "label"),
 }
 _WHOLE = _HEADINGS | {"pre", "table"}
+_CALLOUT = ".note, .tip, .warning, .caution, .admonition, .callout"
 _BLOCK_END = "\n\n"
 _WIDEST_SPAN = 100
 _LONGEST_CELL = 1500
@@ -31,7 +32,9 @@ def write_flow(root: ElementNode, lines: Lines) -> None:
         if piece.tag == "table":
             _write_table(piece, lines)
         elif piece.tag == "pre":
-            lines.code(piece.text or "")
+            lines.code(_text(piece))
+        elif piece.closest(_CALLOUT):  # "Note" does not head the text that follows its box
+            lines.paragraph(_text(piece))
         else:
             lines.heading(_text(piece))
     _write_text(pending, lines)
@@ -39,19 +42,19 @@ def write_flow(root: ElementNode, lines: Lines) -> None:
 
 def _flow(root: ElementNode, whole: frozenset[str]) -> Iterator[str | ElementNode]:
     """Text, line breaks and the elements to be taken whole. A stack, since unclosed tags nest deeply."""
-    stack: list[Node | str] = [*reversed(list(root.child_nodes))]
+    stack: list[Node | str] = [*reversed(root.child_nodes.values())]
     while stack:
         node = stack.pop()
         if isinstance(node, str):
             yield node
         elif isinstance(node, TextNode):
-            yield (node.text or "").replace("\n", " ")
+            yield (node.text or "") if root.tag == "pre" else joined(node.text or "")
         elif isinstance(node, ElementNode):
             if node.tag in whole and not _is_layout(node):
                 yield node
             elif node.tag != "svg":
                 before, after = _edges(node)
-                stack += [after, *list(node.child_nodes)[::-1], before]
+                stack += [after, *reversed(node.child_nodes.values()), before]
 
 
 def _edges(element: ElementNode) -> tuple[str, str]:
@@ -80,14 +83,14 @@ def _is_layout(element: ElementNode) -> bool:
         return False
     if element.getattr("role") == "presentation" or element.query_selector("table, h1, h2, pre"):
         return True
-    cells = element.query_selector_all("td")
+    cells = element.query_selector_all("td").values()
     return not element.query_selector("th") and any(len(cell.text or "") > _LONGEST_CELL for cell in cells)
 
 
 def _write_table(table: ElementNode, lines: Lines) -> None:
     if caption := table.query_selector("caption"):
         lines.paragraph(_text(caption))
-    rows = list(table.query_selector_all("tr"))
+    rows = table.query_selector_all("tr").values()
     grid = _grid(rows)
     depth = next((place for place, row in enumerate(rows) if not _is_header(row)), 0)
     # A header of several rows becomes one: "Price" above "Monthly" is "Price Monthly".
@@ -96,7 +99,7 @@ def _write_table(table: ElementNode, lines: Lines) -> None:
 
 
 def _is_header(row: ElementNode) -> bool:
-    has_data = any(_cell_text(cell) for cell in row.query_selector_all("td"))
+    has_data = any(_cell_text(cell) for cell in row.query_selector_all("td").values())
     return bool(row.closest("thead") or (row.query_selector("th") and not has_data))
 
 
@@ -105,7 +108,7 @@ def _grid(rows: list[ElementNode]) -> list[list[str]]:
     grid: list[dict[int, str]] = [{} for _ in rows]
     for top, row in enumerate(rows):
         left = 0
-        cells = list(row.query_selector_all("td, th"))
+        cells = row.query_selector_all("td, th").values()
         for cell in cells:
             while left in grid[top]:
                 left += 1

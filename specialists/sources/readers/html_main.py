@@ -1,6 +1,7 @@
 """Finds a page's main content, and clears it of menus, banners and whatever a reader does not see.
 
 Extraction libraries flatten tables and drop short lines, which is where prices are.
+Lists of nodes are read with `values()` throughout: iterating one runs its query again for every item.
 """
 
 import re
@@ -16,13 +17,15 @@ _UNSEEN = (
 )
 _FURNITURE = (
     "nav, aside, footer, form, menu, body > header, [role=navigation], [role=banner], [role=contentinfo], "
-    "[role=complementary], [role=search], [role=dialog], [role=menu], sup > a[href^='#']"
+    "[role=complementary], [role=search], [role=dialog], [role=menu], sup > a[href^='#'], sup.reference, "
+    "a.bookmark, a.anchor"
 )
 _FURNITURE_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|navheader|navfooter|menu|mainmenu|submenu|sidebar|footer|"
     r"breadcrumbs?|cookies?[_-](?:banner|bar|notice|consent)|masthead|(?:site|page)-header|toc|skip|pagination|"
     r"newsletter|advert|advertisement|ads|share-buttons|social-share|related-posts|editsection|"
-    r"noprint|printfooter|catlinks|headerlink|permalink|toplang|bottomlang|quickview|reflist)(?:$|[\s_-])",
+    r"noprint|printfooter|catlinks|headerlink|permalink|toplang|bottomlang|quickview|reflist|tagline|jump-link|portlet|"
+    r"sitesub)(?:$|[\s_-])",
     re.IGNORECASE,
 )
 # A section is often named after its heading, and a layout after what it makes room for.
@@ -33,30 +36,33 @@ _LINKS_IN_A_MENU = 3
 
 
 def main_content(body: ElementNode) -> ElementNode:
-    for element in list(body.query_selector_all(_NEVER_TEXT)):
+    for element in body.query_selector_all(_NEVER_TEXT).values():
         element.remove()
     _spell_out_formulas(body)
     root = _narrowed(_narrowed(body, "main, [role=main]"), "article")
     half = _size(root) / 2
-    for element in [*root.query_selector_all(f"{_UNSEEN}, {_FURNITURE}"), *_named_as_furniture(root)]:
+    for element in [
+        *root.query_selector_all(f"{_UNSEEN}, {_FURNITURE}").values(),
+        *_named_as_furniture(root),
+    ]:
         # Some sites wrap the whole page in a form, or hide it until a script has run.
         if _size(element) <= half or _is_mostly_links(element) or element.tag in ("nav", "footer"):
             element.remove()
-    for element in list(root.query_selector_all("ul, div, p")):
+    for element in root.query_selector_all("ul, div, p").values():
         if _is_menu(element) and _size(element) <= half:
             element.remove()
     return root
 
 
 def _spell_out_formulas(body: ElementNode) -> None:
-    for formula in list(body.query_selector_all("math[alttext]")):
+    for formula in body.query_selector_all("math[alttext]").values():
         shown = formula.closest(".mwe-math-element") or formula
         shown.text = formula["alttext"]
 
 
 def _narrowed(root: ElementNode, selector: str) -> ElementNode:
     """The part that the page marks as its content, if that holds a fair share of the text."""
-    parts = sorted(root.query_selector_all(selector), key=_size)
+    parts = sorted(root.query_selector_all(selector).values(), key=_size)
     if not parts or _size(parts[-1]) < _size(root) / 4:
         return root
     rivals = [
@@ -69,7 +75,7 @@ def _narrowed(root: ElementNode, selector: str) -> ElementNode:
 def _named_as_furniture(root: ElementNode) -> list[ElementNode]:
     return [
         element
-        for element in root.query_selector_all("[class], [id]")
+        for element in root.query_selector_all("[class], [id]").values()
         if _FURNITURE_NAME.search(f"{element.class_name} {element.id}")
         and not element.matches(_NOT_FURNITURE)
     ]
@@ -77,7 +83,7 @@ def _named_as_furniture(root: ElementNode) -> list[ElementNode]:
 
 def _is_menu(element: ElementNode) -> bool:
     return (
-        len(element.query_selector_all("a[href]")) >= _LINKS_IN_A_MENU
+        len(element.query_selector_all("a[href]").values()) >= _LINKS_IN_A_MENU
         and _is_mostly_links(element)
         and not element.closest("td, th")
         and not element.query_selector("table, h2, h3")
@@ -85,7 +91,7 @@ def _is_menu(element: ElementNode) -> bool:
 
 
 def _is_mostly_links(element: ElementNode) -> bool:
-    return sum(map(_size, element.query_selector_all("a[href]"))) > 0.85 * _size(element)
+    return sum(map(_size, element.query_selector_all("a[href]").values())) > 0.85 * _size(element)
 
 
 def _size(element: ElementNode) -> int:

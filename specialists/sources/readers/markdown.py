@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from specialists.sources.readers.lines import Lines
-from specialists.sources.readers.sentences import unwrap
+from specialists.sources.readers.sentences import unwrap, visible
 from specialists.sources.text import Origin, SourceText
 
 # In plain text, indentation is not code and <this> is not a tag.
@@ -25,7 +25,7 @@ def read_markdown(
     text: str, *, title: str, origin: Origin, url: str | None = None, date: datetime.date | None = None
 ) -> SourceText:
     lines = Lines()
-    text = _FRONT_MATTER.sub(r"```\n\1```\n", "\n".join(text.lstrip("\ufeff").splitlines()))
+    text = _FRONT_MATTER.sub(r"```\n\1```\n", "\n".join(visible(text).splitlines()))
     tokens = iter(_PARSER.parse(text))
     number = ""
     for token in tokens:

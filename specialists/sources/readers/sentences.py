@@ -12,23 +12,31 @@ _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff\ufffe]"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_BREAK_IN_A_WORD = re.compile(rf"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])|(?<=[^\W\d]-)\n(?=\w)")
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_BREAK_IN_A_WORD = re.compile(rf"(?<=[{_UNSPACED}])\n *(?=[{_UNSPACED}])|(?<=[^\W\d]-)\n(?=\w)")
 _LIST_ITEM = re.compile(r"[•◦▪■●‣·*–—\uf0a7\uf0b7-]\s|[•・]|\(?(?:\d{1,2}|[a-z])[.)]\s")
 _CLAUSE = re.compile(r".+?(?:[;:,|] |[；：，、]|$)")
-# A sentence that ends in an ordinal has not ended: "am 3. Mai", "im 19. Jahrhundert", an item's "2."
+# A sentence that ends in an ordinal has not ended: "am 3. Mai", "im 19. Jahrhundert".
 _ORDINAL = re.compile(
-    r"(?:^|\b(?:am|im|vom|zum|zur|den|dem|der|des|die|das|bis|seit|ab) )\d{1,2}\.\s*$", re.IGNORECASE
+    r"\b(?:am|im|vom|zum|zur|den|dem|der|des|die|das|bis|seit|ab) \d{1,2}\.\s*$", re.IGNORECASE
 )
+_NUMBERING = re.compile(r"(?:(?:Table|Figure|Section|Step) )?(?:[A-Z]\.)?[\d.]{2,12}\s*")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_LINE - 1}}}(?= |$)|\S{{1,{LONGEST_LINE}}}")
 _LINKING_WORD = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|on|or|than|that|the|to|with)$")
 _LABEL = re.compile(r"\w+(?: \w+)?: ")
 _WRAP_WIDTHS = range(30, 140)
 
 
+def visible(text: str) -> str:
+    """The text without colour codes and control characters, and with ordinary spaces."""
+    return _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)).replace("\xa0", " ")
+
+
 def tidy(text: str) -> str:
     """One spelling of the same visible text, on one line."""
-    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), visible(text))
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -36,7 +44,7 @@ def sentences(paragraph: str) -> Iterator[str]:
     held = ""
     for sentence in sentencex.segment("en", tidy(paragraph)):
         held += sentence
-        if not _ORDINAL.search(sentence[-16:]):
+        if not (_ORDINAL.search(sentence[-16:]) or _NUMBERING.fullmatch(held)):
             yield from quotable(held.strip())
             held = ""
     yield from quotable(held.strip())
@@ -60,14 +68,21 @@ def _wrapped(text: str) -> Iterator[str]:
 def unwrap(lines: Sequence[str]) -> list[str]:
     """Join the lines that a margin broke, and keep apart those that the writer did."""
     lines = [line for line in map(str.strip, lines) if line]
-    margin = max(map(_width, lines), default=0)
+    if len(lines) < 2:
+        return lines
+    margin = max(map(_width, lines))
     paragraphs: list[list[str]] = []
     for line in lines:
         if paragraphs and _runs_on(paragraphs[-1][-1], line, margin):
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
-    return [_BREAK_IN_A_WORD.sub("", "\n".join(paragraph)).replace("\n", " ") for paragraph in paragraphs]
+    return [joined("\n".join(paragraph)) for paragraph in paragraphs]
+
+
+def joined(text: str) -> str:
+    """The text without its line breaks."""
+    return _BREAK_IN_A_WORD.sub("", text).replace("\n", " ") if "\n" in text else text
 
 
 def _runs_on(line: str, following: str, margin: int) -> bool:
@@ -81,4 +96,4 @@ def _runs_on(line: str, following: str, margin: int) -> bool:
 
 
 def _width(text: str) -> int:
-    return len(text) + len(re.findall(f"[{_UNSPACED}]", text))
+    return len(text) + len(_UNSPACED_LETTER.findall(text))
