@@ -1,0 +1,1 @@
+"""Tables that people attach or paste, loaded into DuckDB for a model to query."""

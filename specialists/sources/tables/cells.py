@@ -1,0 +1,148 @@
+"""What one cell can mean, in each of the ways that people write numbers and dates."""
+
+import datetime
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+# A float is a workbook's own number, which has no spelling to doubt.
+Cell = str | float
+Mark = Literal[".", ","]
+Kind = Literal["empty", "year", "number", "date", "text"]
+
+# In a column of text, "NA" may be North America and "-" may be meant.
+ALWAYS_MISSING = frozenset({"", "n/a", "#n/a", "null", "nan", "\\n"})
+_MISSING = ALWAYS_MISSING | {"na", "n.a.", "none", "nil", "-", "--", "–", "—", ".", "..", "...", "?", "k.a."}
+_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+
+UNIT = (
+    r"(?:US|[ACRS]|AU|CA|HK|NZ)?\$|[€£¥₹₩₽₺₪円元%‰]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
+    r"|kr\.?|zł|Kč|kg|mg|g|lbs?|km|cm|mm|ml|kWh|[KMGT]B|ms|°[CF]|pcs"
+)
+_AMOUNT = re.compile(
+    rf"(?P<sign>[-+(]?) ?(?P<before>{UNIT})? ?(?P<inner>[-(]?)(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)"
+    rf"(?P<exponent>[eE][-+]?[0-9]{{1,2}})?(?P<closing>[-)]?) ?(?P<after>{UNIT})?(?P<end>[-)]?)"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{2,3}})*[{group}' ][0-9]{{3}}|)(?:[{mark}]([0-9]+))?"
+    )
+    for mark, group in (".,", ",.")
+}
+_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
+_TYPOGRAPHY = str.maketrans("−–’", "--'")
+_LONGEST_WHOLE = 15  # a longer run of digits is an identifier, and no double holds it
+
+_MONTHS = {
+    name: number
+    for number, names in enumerate(
+        (
+            *("january jan januar", "february feb februar", "march mar märz mär mrz", "april apr", "may mai"),
+            *(
+                "june jun juni",
+                "july jul juli",
+                "august aug",
+                "september sep sept",
+                "october oct oktober okt",
+            ),
+            *("november nov", "december dec dezember dez"),
+        ),
+        1,
+    )
+    for name in names.split()
+}
+_CLOCK = re.compile(
+    r"(?:,? |T)(\d\d?):(\d\d(?::\d\d(?:\.\d+)?)?) ?([AaPp][Mm])? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$"
+)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
+_DAY_THEN_NAME = re.compile(
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ](?P<month>\w{3,9})[.,]?[- ](?P<year>\d{4}|\d\d)"
+)
+_NAME_THEN_DAY = re.compile(r"(?P<month>\w{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})")
+
+
+class Amount(NamedTuple):
+    number: str  # with a decimal point and nothing else
+    unit: str = ""
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same: composed accents, single plain spaces."""
+    if not text.isprintable():
+        text = re.sub(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]", "", text)
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def is_missing(cell: Cell) -> bool:
+    return isinstance(cell, str) and (cell.lower() in _MISSING or _ERROR.fullmatch(cell) is not None)
+
+
+def amount(cell: Cell, mark: Mark) -> Amount | None:
+    """The number in a cell, if `mark` is its decimal mark."""
+    if isinstance(cell, float):
+        return Amount(repr(cell).removesuffix(".0"))
+    found = _AMOUNT.fullmatch(cell if cell.isascii() else _unstyled(cell))
+    if not found or not (digits := _DIGITS[mark].fullmatch(found["digits"])):
+        return None
+    sign = _SIGNS.get("".join(found.group("sign", "inner", "closing", "end")))
+    whole = re.sub(r"\D", "", digits[1]) or "0"
+    is_telephone = found["sign"] == "+" and len(whole) > 9 and not digits[2]
+    if sign is None or len(whole) > _LONGEST_WHOLE or is_telephone:
+        return None
+    fraction = f".{digits[2]}" if digits[2] else ""
+    return Amount(
+        f"{sign}{whole}{fraction}{found['exponent'] or ''}", found["before"] or found["after"] or ""
+    )
+
+
+def moment(cell: Cell, day_first: bool) -> str | None:
+    """The date or time in a cell, in ISO form. A time with a zone is given in UTC."""
+    if isinstance(cell, float):
+        return None
+    clock = _CLOCK.search(cell)
+    try:
+        day = _day(cell[: clock.start()] if clock else cell, day_first)
+        return _at(day, clock) if day and clock else day
+    except (ValueError, OverflowError):  # shaped like a date, but not on the calendar
+        return None
+
+
+def kind(cell: Cell) -> Kind:
+    text = tidy(cell) if isinstance(cell, str) else cell
+    if is_missing(text):
+        return "empty"
+    if found := amount(text, ".") or amount(text, ","):
+        return "year" if re.fullmatch(r"(19|20)\d\d", found.number) else "number"
+    return "date" if moment(text, day_first=True) or moment(text, day_first=False) else "text"
+
+
+def _unstyled(text: str) -> str:
+    # Only wide forms are narrowed: NFKC as a whole would turn "5²" into 52.
+    narrow = re.sub("[\uff01-\uffe6]+", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    return narrow.translate(_TYPOGRAPHY)
+
+
+@lru_cache(maxsize=4096)
+def _day(text: str, day_first: bool) -> str | None:
+    if found := _YEAR_FIRST.fullmatch(text):
+        year, month, day = found.groups()
+    elif found := _YEAR_LAST.fullmatch(text):
+        first, separator, second, year = found.groups()
+        if separator == "." and len(year + first + second) < 6:  # a version, such as 1.2.10
+            return None
+        day, month = (first, second) if day_first else (second, first)
+    elif found := _DAY_THEN_NAME.fullmatch(text) or _NAME_THEN_DAY.fullmatch(text):
+        year, month, day = found["year"], str(_MONTHS.get(found["month"].lower(), 0)), found["day"]
+    else:
+        return None
+    century = 0 if len(year) == 4 else 2000 if int(year) < 50 else 1900  # as spreadsheets read it
+    return datetime.date(century + int(year), int(month), int(day)).isoformat()
+
+
+def _at(day: str, clock: re.Match[str]) -> str:
+    hour, rest, half, zone = clock.groups("")
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    time = datetime.datetime.fromisoformat(f"{day} {hours:02}:{rest}{zone.replace('UTC', 'Z')}")
+    return str(time.astimezone(datetime.UTC).replace(tzinfo=None) if zone else time)

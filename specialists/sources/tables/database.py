@@ -1,0 +1,55 @@
+"""The DuckDB file that holds a run's tables, and the one way to query it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import duckdb
+
+from specialists.settings import FileSettings
+from specialists.sources.tables.literals import refuse_typed_figures
+from specialists.sources.tables.result import BadQuery, Result
+from specialists.sources.tables.spelling import spelled
+from specialists.sources.tables.syntax import parse, tables_read
+
+MAX_ROWS = 50
+MAX_CHARACTERS = 20_000
+
+
+def connect(database: Path, settings: FileSettings, *, sealed: bool) -> duckdb.DuckDBPyConnection:
+    """A sealed connection can only read the tables: no files, network, extensions or settings."""
+    config = {
+        "threads": "2",
+        "memory_limit": f"{settings.reader_memory_mb // 2}MB",  # the rest is for Python
+        "autoinstall_known_extensions": "false",
+        "autoload_known_extensions": "false",
+    }
+    connection = duckdb.connect(database, read_only=sealed, config=config)
+    connection.execute("SET TimeZone = 'UTC'")
+    if sealed:
+        connection.execute("SET temp_directory = ''")
+        connection.execute("SET enable_external_access = false")
+        connection.execute("SET lock_configuration = true")
+    return connection
+
+
+def run_query(database: Path, settings: FileSettings, files: Mapping[str, str], sql: str) -> Result:
+    """`files` gives the file that each table came from."""
+    try:
+        with connect(database, settings, sealed=True) as connection:
+            query = parse(connection, sql)
+            read = tables_read(query, files)
+            names = connection.execute("SELECT lower(column_name) FROM duckdb_columns() WHERE NOT internal")
+            refuse_typed_figures(query, files, [name for (name,) in names.fetchall()])
+            relation = connection.sql(sql)
+            columns, values = relation.columns, relation.limit(MAX_ROWS + 1).fetchall()
+    except duckdb.Error as error:
+        raise BadQuery(str(error)[:600]) from error
+    except RecursionError as error:
+        raise BadQuery("The query is nested too deeply. Write a simpler one.") from error
+    rows = tuple(tuple(map(spelled, row)) for row in values)
+    if len(rows) > MAX_ROWS:
+        raise BadQuery(f"The result has more than {MAX_ROWS} rows. Aggregate, or add a LIMIT.")
+    if sum(len(cell) for row in rows for cell in row) > MAX_CHARACTERS:
+        raise BadQuery(f"The result has more than {MAX_CHARACTERS:,} characters. Select less.")
+    used = dict.fromkeys(file for table, file in files.items() if table in read)
+    return Result(sql=sql, columns=tuple(columns), rows=rows, tables=tuple(used))

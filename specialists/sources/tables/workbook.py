@@ -1,0 +1,83 @@
+"""The tables of one message: loaded once, then queried, always in an isolated process."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+
+from specialists.failures import Unreadable
+from specialists.settings import FileSettings
+from specialists.sources.files import _checked
+from specialists.sources.isolation import Isolation
+from specialists.sources.tables.result import BadQuery, Loaded, Result
+from specialists.sources.tables.spelling import within
+
+__all__ = ["BadQuery", "Result", "Workbook", "is_table", "open_workbook"]
+
+Source = Path | Sequence[Sequence[str]]  # a file, or pasted rows
+
+_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_SUMMARY_CHARACTERS = 24_000
+
+
+def is_table(name: str) -> bool:
+    return PurePath(name).suffix.lower() in _SUFFIXES
+
+
+class Workbook:
+    def __init__(
+        self, isolation: Isolation, settings: FileSettings, database: Path, loaded: Sequence[Loaded]
+    ) -> None:
+        self._isolation, self._settings, self._database = isolation, settings, database
+        self._files = {each.table: each.file for each in loaded if each.table}
+        self.summary = "\n\n".join(
+            within([each.summary for each in loaded if each.table], _SUMMARY_CHARACTERS)
+        )
+        self.texts = [each.text for each in loaded]
+
+    async def query(self, sql: str) -> Result:
+        try:
+            return await self._isolation.run(_query, self._database, self._settings, self._files, sql)
+        except Unreadable as error:
+            raise BadQuery(
+                f"The query did not finish within {self._settings.reader_seconds:g} seconds and "
+                f"{self._settings.reader_memory_mb} MB. Write a simpler one, with fewer joins."
+            ) from error
+
+
+@asynccontextmanager
+async def open_workbook(
+    isolation: Isolation,
+    settings: FileSettings,
+    files: Sequence[tuple[str, Path]],
+    pasted: Sequence[Sequence[Sequence[str]]],
+) -> AsyncIterator[Workbook]:
+    sources: list[tuple[str, Source]] = [
+        *files,
+        *((f"Pasted table {number}", rows) for number, rows in enumerate(pasted, 1)),
+    ]
+    with TemporaryDirectory(prefix="specialists-tables-") as folder:
+        database = Path(folder, "workbook.duckdb")
+        loaded = []
+        for name, source in sources:
+            try:
+                given = _checked(source, settings) if isinstance(source, Path) else source
+                loaded += await isolation.run(_load, database, settings, name, given)
+            except Unreadable as error:
+                raise Unreadable(f"I could not read {name}. {error}") from error
+        yield Workbook(isolation, settings, database, loaded)
+
+
+# These two run in the isolated process, which alone imports DuckDB.
+
+
+def _load(database: Path, settings: FileSettings, name: str, source: Source) -> list[Loaded]:
+    from specialists.sources.tables.loading import load
+
+    return load(database, settings, name, source)
+
+
+def _query(database: Path, settings: FileSettings, files: Mapping[str, str], sql: str) -> Result:
+    from specialists.sources.tables.database import run_query
+
+    return run_query(database, settings, files, sql)
