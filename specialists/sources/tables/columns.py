@@ -1,4 +1,4 @@
-"""Gives each column one type and one spelling. A cell is never changed to fit: if one does not, all stay text."""
+"""Gives each column one type and one spelling. If one cell does not fit, they all stay text."""
 
 import datetime
 import re

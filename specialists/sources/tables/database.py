@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -17,7 +18,7 @@ MAX_CHARACTERS = 20_000
 
 def connect(database: Path, settings: FileSettings, *, sealed: bool) -> duckdb.DuckDBPyConnection:
     """A sealed connection can only read the tables: no files, network, extensions or settings."""
-    config = {
+    config: dict[str, Any] = {
         "threads": "2",
         "memory_limit": f"{settings.reader_memory_mb // 2}MB",  # the rest is for Python
         "autoinstall_known_extensions": "false",

@@ -49,7 +49,7 @@ def _sheets(path: Path, settings: FileSettings) -> Iterator[Grid]:
             for sheet in workbook.sheets_metadata:
                 if sheet.typ == SheetTypeEnum.WorkSheet:
                     values = workbook.get_sheet_by_name(sheet.name).iter_rows()
-                    rows = [[v if type(v) in (str, float) else _cell(v) for v in row] for row in values]
+                    rows = [list(map(_cell, row)) for row in values]
                     yield Grid(rows, sheet.name, is_hidden=sheet.visible != SheetVisibleEnum.Visible)
     except PasswordError as error:
         raise Unreadable("It is protected by a password. Send a copy without one.") from error
@@ -65,13 +65,15 @@ def _unpacked_bytes(path: Path) -> int:
 
 
 def _cell(value: object) -> Cell:
+    if isinstance(value, (str, float)):
+        return value
     return float(value) if type(value) is int else str(value)
 
 
 def _delimited(text: str) -> Grid:
     if re.match(r"\s*<(!doctype|html|\?xml|table)", text, re.IGNORECASE):
         raise Unreadable(
-            "It holds a web page, such as a sign-in page, and no table. Save it as CSV or .xlsx."
+            "It is a web page, such as a login page. Save the table as CSV or .xlsx."
         )
     declared = re.match(r'"?sep=(.)"?[\r\n]', text)
     separator = declared[1] if declared else _separator(text[:100_000])

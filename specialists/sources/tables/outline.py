@@ -52,11 +52,8 @@ def texts(row: Row) -> list[str]:
     return [tidy(spelled(cell)) for cell in row]
 
 
-def _has_content(row: Row) -> bool:
-    for cell in row:  # a loop, as this runs for every row
-        if isinstance(cell, float) or cell.strip():
-            return True
-    return False
+def _has_content(cells: Sequence[Cell]) -> bool:
+    return any(isinstance(cell, float) or cell.strip() for cell in cells)
 
 
 def _filled(row: Numbered) -> list[str]:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from specialists.failures import Unreadable
 from specialists.settings import FileSettings
-from specialists.sources.files import _checked
+from specialists.sources.files import checked
 from specialists.sources.isolation import Isolation
 from specialists.sources.tables.result import BadQuery, Loaded, Result
 from specialists.sources.tables.spelling import within
@@ -61,7 +61,7 @@ async def open_workbook(
         loaded = []
         for name, source in sources:
             try:
-                given = _checked(source, settings) if isinstance(source, Path) else source
+                given = checked(source, settings) if isinstance(source, Path) else source
                 loaded += await isolation.run(_load, database, settings, name, given)
             except Unreadable as error:
                 raise Unreadable(f"I could not read {name}. {error}") from error
