@@ -1,0 +1,124 @@
+"""Dates and times of day, however they are written."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from specialists.check.units import END, SCALE, START, UNIT
+
+# English, German, French, Spanish, Portuguese, Italian, Dutch, Turkish and Russian.
+_MONTHS = (
+    "january|jan|januar|jänner|janvier|janv|enero|janeiro|gennaio|januari|ocak|январ[ьяе]",
+    "february|feb|februar|février|févr|febrero|fevereiro|febbraio|februari|şubat|феврал[ьяе]",
+    "march|mar|märz|mars|marzo|março|maart|mart|март[ае]?",
+    "april|apr|avril|abril|aprile|nisan|апрел[ьяе]",
+    "may|mai|mayo|maio|maggio|mei|mayıs|ма[йяе]",
+    "june|jun|juni|juin|junio|junho|giugno|haziran|июн[ьяе]",
+    "july|jul|juli|juillet|julio|julho|luglio|temmuz|июл[ьяе]",
+    "august|aug|août|agosto|augustus|ağustos|август[ае]?",
+    "september|sept?|septembre|septiembre|setembro|settembre|eylül|сентябр[ьяе]",
+    "october|oct|oktober|okt|octobre|octubre|outubro|ottobre|ekim|октябр[ьяе]",
+    "november|nov|novembre|noviembre|novembro|kasım|ноябр[ьяе]",
+    "december|dec|dezember|dez|décembre|déc|diciembre|dezembro|dicembre|aralık|декабр[ьяе]",
+)
+# "May" is a month only with its capital.
+_MONTH = rf"{START}(?!(?-i:may|march)\b(?! \d{{4}}))(?P<month>{'|'.join(_MONTHS)}){END}"
+_NO_AMOUNT = rf"(?![\d%]|[.,:]\d{{1,3}}(?!\d)| ?(?:{SCALE}|{UNIT}))"
+_YEAR = rf"(?P<year>[12]\d{{3}}){_NO_AMOUNT}"
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_TH = r"(?:st|nd|rd|th|er|º)?"
+_DAYS = rf"(?P<day>{_DAY}){_TH}(?:\.?(?: ?- ?| (?:to|and|bis|au|al) )(?P<last>{_DAY}){_TH})?"
+_ALONE = r"(?<![\d$€£])(?<!\d[.,:/])"
+_NUMBERED_MONTH = r"(?P<month>1[0-2]|0?[1-9])"
+
+_DATES = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"{_ALONE}(?P<year>[12]\d{{3}})([-/.]){_NUMBERED_MONTH}\2(?P<day>{_DAY})(?!\d)",
+        rf"{_ALONE}(?P<either>{_DAY})([-/.])(?P<other>{_DAY})\2(?P<year>[12]\d{{3}}|(?<=/)\d\d)(?!\d)",
+        rf"{_ALONE}(?:(?P<year>\d{{4}}) ?[年년] ?)?{_NUMBERED_MONTH} ?[月월](?: ?(?P<day>{_DAY}) ?[日일号])?",
+        rf"{_MONTH}\.? {_DAYS} ?,? {_YEAR}",
+        rf"{_ALONE}{_DAYS}\.?[ -](?:of |de )?{_MONTH}(?:\.?,?[ -](?:del? )?{_YEAR})?",
+        rf"{_MONTH}\.?,? (?:of |del? )?{_YEAR}",
+        rf"{_MONTH}\.? (?:the )?{_DAYS}{_NO_AMOUNT}{END}",
+        rf"{_ALONE}(?P<year>[12]\d{{3}})-(?P<month>0[1-9]|1[0-2])(?![\d-])",
+        rf"\b(?:in|since|until|by|from|to|and|of|last|next|this|early|late|mid|im|seit|en|em|в)[ -]"
+        rf"(?=\w{{4}}|(?-i:Ma[yi])){_MONTH}(?<!mars)(?<!mayo)(?! (?-i:[A-Z]))",
+    )
+]
+_TIME = re.compile(
+    rf"{_ALONE}(?P<hour>2[0-4]|[01]?\d)(?:[:h](?P<minute>[0-5]\d)(?::[0-5]\d)?(?!\d)|(?= ?[ap]\.?m\b| uhr\b))"
+    rf"(?: ?(?P<half>[ap])\.?m\b| (?P<uhr>uhr))?",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Day:
+    year: int | None
+    month: int
+    day: int | None
+
+
+@dataclass(frozen=True)
+class Date:
+    start: int
+    end: int
+    readings: tuple[Day, ...]  # two for 03/04/2025
+
+
+@dataclass(frozen=True)
+class Time:
+    start: int
+    end: int
+    minutes: frozenset[int]  # since midnight; two for 3:30
+
+
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    """`text` with NUL over each span, so that nothing is read twice and every offset holds."""
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = "\0" * (end - start)
+    return "".join(letters)
+
+
+def _month(text: str) -> int:
+    if text.isdigit():
+        return int(text)
+    return next(number for number, names in enumerate(_MONTHS, 1) if re.fullmatch(names, text, re.I))
+
+
+def _read(found: re.Match[str]) -> Iterator[Date]:
+    parts = {name: text for name, text in found.groupdict().items() if text}
+    year = int(parts["year"]) if "year" in parts else None
+    if year is not None and year < 100:
+        year += 2000 if year < 50 else 1900
+    if "either" in parts:
+        one, other = int(parts["either"]), int(parts["other"])
+        orders = ((other, one), (one, other))
+        yield Date(*found.span(), tuple(Day(year, month, day) for month, day in orders if month <= 12))
+        return
+    start = min(found.start(name) for name in parts)
+    for day in [int(parts[name]) for name in ("day", "last") if name in parts] or [0]:
+        yield Date(start, found.end(), (Day(year, _month(parts["month"]), day or None),))
+
+
+def dates_in(text: str) -> list[Date]:
+    dates: list[Date] = []
+    for pattern in _DATES:
+        found = [date for match in pattern.finditer(text) for date in _read(match) if date.readings]
+        text = blanked(text, [(date.start, date.end) for date in found])
+        dates += found
+    return dates
+
+
+def times_in(text: str) -> Iterator[Time]:
+    for found in _TIME.finditer(text):
+        hour = int(found["hour"])
+        if found["half"]:
+            hours = {hour % 12 + (12 if found["half"].lower() == "p" else 0)}
+        elif found["uhr"] or hour > 12 or found["hour"].startswith("0"):
+            hours = {hour % 24}
+        else:
+            hours = {hour, (hour + 12) % 24}
+        yield Time(*found.span(), frozenset(hour * 60 + int(found["minute"] or 0) for hour in hours))

@@ -1,0 +1,39 @@
+"""Every figure in a text: its dates, its times and its amounts."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from specialists.check.amounts import Amount, amounts_in
+from specialists.check.dates import Date, Time, blanked, dates_in, times_in
+from specialists.check.units import Caption, captions_in
+
+# One character for one, so that offsets hold in the text as it was written.
+_PLAIN = str.maketrans(
+    "０１２３４５６７８９．％＄￥～−–‑‐’\u00a0\u202f\u2009٫٬٪*_İ",
+    "0123456789.%$¥~----'   .,%  I",
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    dates: list[Date]
+    times: list[Time]
+    amounts: list[Amount]
+    captions: frozenset[Caption]
+
+
+@lru_cache(maxsize=16)
+def read_figures(text: str) -> Reading:
+    text = text.translate(_PLAIN)
+    dates = dates_in(text)
+    rest = blanked(text, [(date.start, date.end) for date in dates])
+    times = list(times_in(rest))
+    rest = blanked(rest, [(time.start, time.end) for time in times])
+    amounts = [
+        replace(amount, start=amount.start + line.start(), end=amount.end + line.start())
+        for line in re.finditer(".+", rest)
+        for amount in amounts_in(line[0])
+    ]
+    rest = blanked(rest, [(amount.start, amount.end) for amount in amounts if any(amount.values)])
+    return Reading(dates, times, amounts, frozenset(captions_in(rest)))

@@ -1,0 +1,106 @@
+"""What stands around a number: its scale, and its currency or percent sign."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+PERCENT = "%"
+POINTS = "percentage points"
+
+END = r"(?![a-zà-öø-ÿа-я])"  # not \b: Chinese and Japanese run straight on
+START = r"(?<![a-zà-öø-ÿа-я])"
+
+_SCALES = {
+    12: "dozen|dutzend",
+    10**2: "hundred|百|백",
+    10
+    ** 3: r"thousands?|tausend|tsd\.?|mille|milliers?|miles(?= de)|mil|mila|duizend|bin|тыс(?:яч[аиу]?|\.)?|千|천",
+    10**4: "万|萬|만",
+    10**5: "lakhs?",
+    10**6: r"million(?:s|en)?|mio\.?|mill[oó]n(?:es)?|milh(?:ão|ões)|milion[ei]|miljoen|milyon|mln\.?|mn"
+    r"|млн\.?|миллион[а-я]*",
+    10**7: "crores?",
+    10**8: "億|亿|억",
+    10**9: r"billions?|bn|bln|milliard(?:s|en?)?|mrd\.?|mds?|mld\.?|miliard[oi]|miljard|milyar|bilh(?:ão|ões)"
+    r"|млрд\.?|миллиард[а-я]*",
+    10**12: r"trillions?|tn|trn|billionen|bio\.|bill[oó]n(?:es)?|biljoen|trilh(?:ão|ões)|trilyon|трлн\.?"
+    r"|триллион[а-я]*|兆|조",
+}
+LETTER_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
+
+_UNITS = {
+    POINTS: r"percentage[ -]points?|pp|prozentpunkte?n?|points? de pourcentage|puntos porcentuales|个百分点",
+    PERCENT: r"%|per ?cent(?:age|o)?|pct|prozent|pour ?cent|por ?cien(?:to)?|por cento|procent|yüzde"
+    r"|процент[а-я]*|百分之|パーセント|퍼센트",
+    "BRL": r"r\$|brl|reais",
+    "CAD": r"ca?\$|cad|canadian dollars?",
+    "AUD": r"au?\$|aud|australian dollars?",
+    "USD": r"(?:us ?)?\$|usd|(?:u\.?s\.?[ -])?(?:dollar[si]?|d[oó]lar(?:es|ı)?)|доллар[а-я]*|долл\.|美元|米?ドル|달러",
+    "EUR": "€|eur|euros?|avro|евро|欧元|ユーロ|유로",
+    "GBP": "£|gbp|pounds? sterling|英镑|ポンド",
+    "¥": "¥|jpy|cny|rmb|yen|yuan|円|日元|元|엔|위안",  # one sign for two currencies
+    "INR": r"₹|inr|rs\.?|rupees?",
+    "KRW": "₩|krw|원",
+    "RUB": r"₽|rub|ro?ubles?|руб(?:л[а-я]+|\.)?",
+    "TRY": "₺|tl|lira",
+    "CHF": "chf|francs?|franken",
+}
+
+
+def _any_of(patterns: dict[int, str] | dict[str, str]) -> str:
+    # A sign or an ideograph needs no gap after it; a word does.
+    return rf"(?:{'|'.join(patterns.values())})(?:(?<![a-zà-öø-ÿа-я])|{END})"
+
+
+SCALE = _any_of(_SCALES)
+UNIT = _any_of(_UNITS)
+
+
+def scale_of(word: str, languages: frozenset[str] = frozenset()) -> int:
+    word = word.lower()
+    if word in ("billion", "billions") and languages and languages <= {"de", "fr"}:
+        return 10**12
+    if word == "mil" and languages == {"en"}:
+        return 10**6
+    if word == "miles":
+        return 10**3
+    return LETTER_SCALES.get(word) or next(size for size, said in _SCALES.items() if re.fullmatch(said, word))
+
+
+def unit_of(text: str | None) -> str:
+    return next((unit for unit, said in _UNITS.items() if re.fullmatch(said, text or "", re.I)), "")
+
+
+def is_currency(unit: str) -> bool:
+    return unit not in ("", PERCENT, POINTS)
+
+
+@dataclass(frozen=True)
+class Caption:
+    """What a header such as "Revenue ($ millions)" says of the bare numbers under it."""
+
+    scale: int
+    unit: str
+
+
+_CELL = re.compile(r"[^|;:\t\n()（）]+")
+_LONGEST_CAPTION = 60
+_CAPTION_UNIT = re.compile(rf"(?:{START}|(?=\W))({UNIT})|{START}(?:rate|share|margin|growth){END}", re.I)
+_CAPTION_SCALE = re.compile(
+    rf"{START}({SCALE})(?! (?:of|de|von) (?!{UNIT}))|(?:[$€£]|usd|eur|gbp) ?(k|mm?|b){END}|{START}(k|m)(?=[$€£])",
+    re.I,
+)
+
+
+def captions_in(text: str) -> Iterator[Caption]:
+    """`text` has its numbers blanked with NUL, so that the "million" of "5 million" is no header."""
+    for cell in _CELL.findall(re.sub(r"'?(?<!\d)000s?", " thousands", text)):
+        if len(cell) > _LONGEST_CAPTION:
+            continue
+        scale = 1
+        for found in _CAPTION_SCALE.finditer(cell):
+            scale *= scale_of(found[1] or found[2] or found[3])
+        named = list(_CAPTION_UNIT.finditer(cell))
+        unit = next((unit_of(found[1]) for found in named if found[1]), PERCENT if named else "")
+        if unit or scale > 1:
+            yield Caption(scale, unit)
