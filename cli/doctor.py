@@ -1,0 +1,45 @@
+"""`specialists doctor`: try each setting, scope and service, and say how to mend it."""
+
+from collections.abc import Callable
+
+from pydantic import ValidationError
+from rich.console import Console
+from rich.text import Text
+
+from bot.settings import RedisSettings, SlackSettings
+from cli import trials
+from specialists.failures import Failure
+from specialists.settings import ModelSettings
+
+_TRIALS: dict[str, Callable[[], str]] = {
+    "Settings": trials.all_settings,
+    "Data folder": trials.data_folder,
+    "Instructions": trials.instructions_folder,
+    "Redis": lambda: trials.queue(RedisSettings()),
+    "Slack": lambda: trials.bot_token(SlackSettings()),
+    "Slack events": lambda: trials.events(SlackSettings()),
+    "Model": lambda: trials.model(ModelSettings(), fast=False),
+    "Fast model": lambda: trials.model(ModelSettings(), fast=True),
+    "Search": lambda: trials.search(ModelSettings()),
+}
+
+
+def doctor() -> bool:
+    """Whether everything works. One failure hides no other."""
+    failed = sum(not report(name, trial) for name, trial in _TRIALS.items())
+    print(f"\n{failed} of {len(_TRIALS)} need mending." if failed else "\nEverything works.")
+    return not failed
+
+
+def report(name: str, trial: Callable[[], str]) -> bool:
+    """Run a trial and print how it went."""
+    try:
+        passed, words = True, trial()
+    except Failure as failure:
+        passed, words = False, str(failure)
+    except ValidationError:
+        passed, words = False, "Not tried, because a setting is invalid."
+    mark = ("✓", "green") if passed else ("✗", "red")
+    line = Text.assemble(mark, " ", (f"{name}: ", "bold"), words.replace("\n", "\n  "))
+    Console(soft_wrap=True).print(line)
+    return passed

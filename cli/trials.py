@@ -1,0 +1,180 @@
+"""Each setting and service, tried for real. A trial says what it found, or raises how to mend it."""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from difflib import get_close_matches
+
+import redis
+from dotenv import dotenv_values
+from pydantic import ValidationError
+from slack_sdk.errors import SlackApiError, SlackClientError
+
+import deploy
+from bot.connections import connect_redis, slack_client
+from bot.settings import RedisSettings, SlackSettings
+from cli import valkey
+from instructions import SHIPPED, Instructions
+from specialists.failures import Failure
+from specialists.model.client import Model, open_client
+from specialists.model.meter import Meter
+from specialists.model.prompt import Prompt, tagged
+from specialists.search.searcher import open_search
+from specialists.settings import ModelSettings, ResearchSettings, Settings, WebSettings
+
+WHERE_BOT_TOKEN = "Copy the Bot User OAuth Token (xoxb-…) from the app's Install App page."
+WHERE_APP_TOKEN = (
+    "Under Basic Information → App-Level Tokens, generate one (xapp-…) with the scope connections:write."
+)
+_MODEL_SECONDS = 45
+
+
+def all_settings() -> str:
+    problems = [problem for group in Settings.__subclasses__() for problem in _invalid(group)]
+    known = {_variable(group, name) for group in Settings.__subclasses__() for name in group.model_fields}
+    given = {name.upper() for name in (*os.environ, *dotenv_values(".env"))}
+    for name in sorted(name for name in given - known if name.startswith("SPECIALISTS_")):
+        problems.append(f"{name} is not a setting. The nearest is {get_close_matches(name, known, 1, 0)[0]}.")
+    if problems:
+        raise Failure("\n".join(dict.fromkeys(problems)))
+    return "All are valid."
+
+
+def bot_token(settings: SlackSettings) -> str:
+    with _asking_slack("SLACK_BOT_TOKEN", WHERE_BOT_TOKEN):
+        me = slack_client(settings).auth_test()
+    if not me.get("bot_id"):
+        raise Failure(f"SLACK_BOT_TOKEN is not a bot's token. {WHERE_BOT_TOKEN}")
+    headers = {name.lower(): value for name, value in me.headers.items()}
+    granted = headers.get("x-oauth-scopes", "").replace(",", " ").split()
+    if missing := [
+        scope for scope in deploy.manifest()["oauth_config"]["scopes"]["bot"] if scope not in granted
+    ]:
+        raise Failure(
+            f"The app lacks these scopes: {', '.join(missing)}. "
+            "Add them under OAuth & Permissions → Bot Token Scopes, then reinstall the app."
+        )
+    return f"@{me['user']} in {me['team']}, with every scope."
+
+
+def events(settings: SlackSettings) -> str:
+    if settings.app_token:
+        # The socket itself is left unopened: it would take events away from a bot that is running.
+        with _asking_slack("SLACK_APP_TOKEN", WHERE_APP_TOKEN):
+            slack_client(settings).apps_connections_open(app_token=settings.app_token.get_secret_value())
+        return "Socket Mode, and Slack accepts the token."
+    if settings.signing_secret:
+        return "HTTP. Only Slack can try the secret: set the app's Request URLs to https://HOST/slack/events."
+    raise Failure(f"Set SLACK_APP_TOKEN, or SLACK_SIGNING_SECRET for HTTP. {WHERE_APP_TOKEN}")
+
+
+def model(settings: ModelSettings, *, fast: bool) -> str:
+    async def ask() -> None:
+        async with _model(settings) as asked:
+            await asked.text(Prompt("doctor", "Reply with one word.", "Hello.", 500, fast=fast))
+
+    asyncio.run(ask())
+    return f"{settings.fast_model if fast else settings.model} answers."
+
+
+def search(settings: ModelSettings) -> str:
+    web = WebSettings()
+    material = tagged(message="What is spaced repetition?", aim="An overview of the subject.")
+    prompt = Prompt("search", _instructions().read("search"), material, 500, fast=True)
+
+    async def count() -> int:
+        async with _model(settings) as asked, open_search(web) as searcher:
+            return len(await searcher.search(asked, prompt, (), (), lambda _: None))
+
+    if not (found := asyncio.run(count())):
+        raise Failure("A search found nothing. Check SPECIALISTS_SEARXNG_URL and SPECIALISTS_BLOCKED_SITES.")
+    return f"{'SearXNG' if web.searxng_url else 'Claude'} found {found} pages."
+
+
+def queue(settings: RedisSettings) -> str:
+    if not settings.redis_url:
+        server = valkey.find(Settings().home)
+        return f"No REDIS_URL, so `specialists up` will {f'run {server}' if server else 'install Valkey'}."
+    try:
+        with connect_redis(settings) as client:
+            client.set("specialists:doctor", "", ex=1)
+            policy = client.info("memory").get("maxmemory_policy")  # hosts often forbid CONFIG
+    except redis.RedisError as error:
+        raise Failure(
+            f"Redis refuses: {error} REDIS_URL must name a primary that this user may write to."
+        ) from error
+    if policy != "noeviction":
+        raise Failure(
+            f"Under the policy {policy}, Redis may drop requests. Set maxmemory-policy to noeviction."
+        )
+    return "It takes writes and evicts nothing."
+
+
+def instructions_folder() -> str:
+    folder = ResearchSettings().instructions
+    if folder is None:
+        return "The shipped ones."
+    if not folder.is_dir():
+        raise Failure(f"{folder} is not a folder. Correct or remove SPECIALISTS_INSTRUCTIONS.")
+    own = {path.relative_to(folder) for path in folder.rglob("*.md")}
+    if unused := sorted(str(path) for path in own if not (SHIPPED / path).exists() and path.stem != "README"):
+        raise Failure(
+            f"Never read: {', '.join(unused)}. Name each file like the one in {SHIPPED} that it replaces."
+        )
+    return f"{folder} is in force, with the fingerprint {Instructions(folder).fingerprint()}."
+
+
+def data_folder() -> str:
+    home = Settings().home
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        raise Failure(
+            f"Cannot write to {home}: {error.strerror}. Set SPECIALISTS_HOME to another folder."
+        ) from error
+    return f"{home} is writable."
+
+
+def _instructions() -> Instructions:
+    return Instructions(ResearchSettings().instructions)
+
+
+@asynccontextmanager
+async def _model(settings: ModelSettings) -> AsyncIterator[Model]:
+    brisk = settings.model_copy(update={"model_timeout": min(settings.model_timeout, _MODEL_SECONDS)})
+    async with open_client(brisk) as client:
+        meter = Meter(settings.run_cap_usd)
+        yield Model(client, meter)
+        await meter.settle()
+
+
+@contextmanager
+def _asking_slack(variable: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        if error.response.status_code != 200:
+            raise Failure(
+                f"Slack answered with status {error.response.status_code}. Try again soon."
+            ) from error
+        raise Failure(f"Slack refused {variable} ({error.response['error']}). {remedy}") from error
+    except ValueError as error:  # its message would show the token
+        raise Failure(f"{variable} or SLACK_API_URL has characters that it cannot have. {remedy}") from error
+    except (OSError, SlackClientError) as error:
+        raise Failure(f"Slack cannot be reached: {error}. Check the network and SLACK_API_URL.") from error
+
+
+def _variable(group: type[Settings], name: str) -> str:
+    field = group.model_fields.get(name)
+    return str(field.validation_alias or f"SPECIALISTS_{name.upper()}") if field else name
+
+
+def _invalid(group: type[Settings]) -> list[str]:
+    try:
+        group()
+    except ValidationError as error:
+        return [f"{_variable(group, str(each['loc'][0]))}: {each['msg']}." for each in error.errors()]
+    return []
