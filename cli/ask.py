@@ -1,0 +1,103 @@
+"""`specialists ask`: the terminal as a reader of a run's events."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import get_args
+
+import structlog
+from rich.console import Console
+from rich.prompt import IntPrompt
+from rich.text import Text
+
+from cli.drawing import draw
+from specialists.chains.dossier import Dossier, Turn
+from specialists.chains.outcome import outcome
+from specialists.chains.papers import export_page
+from specialists.documents.markdown import to_markdown
+from specialists.documents.page import saying
+from specialists.documents.wording import phrases_for
+from specialists.engine import open_engine
+from specialists.failures import Failure
+from specialists.host import Event, ExportKind, Narration, Reply
+from specialists.local import LocalHost, attached
+from specialists.request import Request
+
+_KINDS: dict[str, ExportKind] = {f".{kind}": kind for kind in get_args(ExportKind)}
+
+
+def ask(text: str, files: Sequence[Path], as_json: bool, out: Path | None) -> None:
+    if not text.strip() and not files:
+        raise Failure('Ask a question, for example: specialists ask "compare Notion vs Obsidian"')
+    if out and (out.suffix.lower() not in _KINDS or not out.parent.is_dir()):
+        raise Failure(f"--out needs a file in a folder that exists, ending in one of {', '.join(_KINDS)}.")
+    structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
+    request, dossier = Request(id="1", text=text, attachments=tuple(map(attached, files))), Dossier()
+    can_choose = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    asyncio.run(_converse(request, dossier, can_choose))
+    turn = dossier.turns[-1]
+    if as_json:
+        print(json.dumps(outcome(turn), ensure_ascii=False))
+    elif turn.reply:
+        _show(turn.reply)
+    if out:
+        _save(dossier, turn, out)
+
+
+async def _converse(request: Request, dossier: Dossier, can_choose: bool) -> None:
+    async with open_engine() as engine:
+        for number in count(2):
+            with _progress() as on_event:
+                reply = await engine.answer(request, dossier, LocalHost(on_event))
+            if not (reply and reply.choices and can_choose):
+                return
+            _show(reply)
+            chosen = IntPrompt.ask("Number", choices=[str(at + 1) for at in range(len(reply.choices))])
+            request = request.model_copy(update={"id": str(number), "text": reply.choices[chosen - 1]})
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[Event], None]]:
+    """Narration and a live status line on a terminal. In a pipe, nothing."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda event: None
+        return
+    with console.status("") as status:
+
+        def show(event: Event) -> None:
+            line = Text("".join(filter(str.isprintable, event.text)), style="dim")
+            if isinstance(event, Narration):
+                console.print(line)
+            status.update("" if isinstance(event, Narration) else line)
+
+        yield show
+
+
+def _show(reply: Reply) -> None:
+    extras = [f"{number}. {choice}" for number, choice in enumerate(reply.choices, start=1)]
+    if reply.watch:
+        extras.append("Watches run in Slack only.")
+    page = reply.page.model_copy(update={"blocks": (*reply.page.blocks, *saying(*extras).blocks)})
+    if sys.stdout.isatty():
+        Console().print(draw(page))
+    else:
+        print(to_markdown(page).rstrip())
+
+
+def _save(dossier: Dossier, turn: Turn, out: Path) -> None:
+    from specialists.documents.exports import export
+
+    if turn.reply and turn.reply.kind == "notes":
+        page = turn.reply.page
+    else:
+        page = export_page(dossier, None, phrases_for(turn.language))
+    content = export(page, _KINDS[out.suffix.lower()])
+    try:
+        out.write_bytes(content)
+    except OSError as error:
+        raise Failure(f"Could not write {out}: {error.strerror}.") from error

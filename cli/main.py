@@ -1,0 +1,99 @@
+"""The `specialists` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from specialists.failures import Failure
+
+app = typer.Typer(
+    help="Research whose every sentence is checked against a quoted source, in Slack or here.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End with one line that says what is wrong, in place of a traceback."""
+    from pydantic import ValidationError
+
+    try:
+        yield
+    except Failure as failure:
+        typer.echo(str(failure), err=True)
+        raise typer.Exit(1) from None
+    except ValidationError as error:
+        if not error.title.endswith("Settings"):
+            raise
+        for problem in error.errors():
+            name = str(problem["loc"][0]) if problem["loc"] else "settings"
+            typer.echo(
+                f"{name if name.isupper() else f'SPECIALISTS_{name.upper()}'}: {problem['msg']}", err=True
+            )
+        raise typer.Exit(2) from None
+
+
+@app.command()
+def up() -> None:
+    """Run the bot and a worker, and an embedded Valkey unless REDIS_URL is set."""
+    from cli import serve
+
+    with plain_errors():
+        serve.up()
+
+
+@app.command()
+def bot() -> None:
+    """Listen to Slack: by Socket Mode if SLACK_APP_TOKEN is set, else by HTTP on PORT."""
+    from cli import serve
+
+    with plain_errors():
+        serve.bot()
+
+
+@app.command()
+def worker() -> None:
+    """Run the chains that the bot queues."""
+    from cli import serve
+
+    with plain_errors():
+        serve.worker()
+
+
+@app.command()
+def ask(
+    text: Annotated[str, typer.Argument(help="The question, as you would put it in Slack.")],
+    file: Annotated[
+        list[Path] | None,
+        typer.Option("--file", exists=True, dir_okay=False, help="A file to use as a source."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one JSON object, with the evidence.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            dir_okay=False, help="Also save the document: .md, .docx, .pdf, or .csv for the matrix."
+        ),
+    ] = None,
+) -> None:
+    """Answer one question here, with neither Slack nor Redis."""
+    from cli import ask
+
+    with plain_errors():
+        ask.ask(text, file or [], as_json, out)
+
+
+@app.command()
+def doctor() -> None:
+    """Try each setting, scope and service, and say how to mend it."""
+    from cli import doctor
+
+    with plain_errors():
+        raise typer.Exit(0 if doctor.doctor() else 1)

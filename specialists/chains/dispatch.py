@@ -1,0 +1,54 @@
+"""Takes a run from its request to its reply, by whichever way the request calls for."""
+
+from specialists.chains.chains import CHAINS, watch
+from specialists.chains.direct import direct
+from specialists.chains.intake import take_in
+from specialists.chains.only import only
+from specialists.chains.replies import arrows, delivery, message
+from specialists.chains.run import AUTHORS, Run
+from specialists.chains.translation import phrases_in
+from specialists.host import Reply, WatchOrder
+from specialists.roster import Route
+from specialists.team.writer.writer import NothingPassed
+
+
+async def dispatch(run: Run) -> Reply | None:
+    assignment = await run.step("assignment", lambda: take_in(run))
+    if assignment.route in (Route.IGNORE, Route.STOP) and not run.turn.only:
+        return None
+    run.phrases = await phrases_in(run.desk, assignment.commission.language, run.tools.translations)
+    if run.turn.only:
+        return await only(run, run.turn.only)
+    if run.turn.request.watch:
+        update = await watch(run)
+        return await delivery(run, update) if update else message(run, run.phrases("nothing_new"))
+    if assignment.basis is None:
+        return await _direct_or_research(run)
+    if assignment.meanings:
+        return message(run, run.phrases("which_meaning")).model_copy(update={"choices": assignment.meanings})
+    return await _chained(run, assignment.basis)
+
+
+async def _direct_or_research(run: Run) -> Reply:
+    try:
+        return await direct(run)
+    except NothingPassed:
+        await run.abandon()
+        update = {"route": Route.RESEARCH, "basis": Route.RESEARCH, "intent": "extend", "needs_web": True}
+        run.work.assignment = run.assignment.model_copy(update=update)
+        return await _chained(run, Route.RESEARCH)
+
+
+async def _chained(run: Run, basis: Route) -> Reply:
+    chain, assignment = CHAINS[basis], run.assignment
+    inherited = ("research", "assessment") if run.work.findings is not None else ()
+    to_run = (step for step in chain.announced if step not in inherited and getattr(run.work, step) is None)
+    run.narrate(
+        "before", f"{arrows(run, (AUTHORS[step] for step in to_run))}. {assignment.understood}".strip()
+    )
+    run.report_progress()
+    reply = await delivery(run, await chain.play(run))
+    schedule = WatchOrder(action="start", cron=assignment.cron, topic=run.commission.question)
+    return reply.model_copy(
+        update={"export": assignment.export, "watch": schedule if assignment.cron else None}
+    )

@@ -1,0 +1,149 @@
+"""Everything that one thread knows. A host stores it whole, and it never meets another thread's."""
+
+from pydantic import BaseModel, Field
+
+from specialists.chains.router import Intent
+from specialists.documents.document import Cut, Document, Unread
+from specialists.evidence.findings import Finding
+from specialists.evidence.library import Library
+from specialists.host import ExportKind, Reply
+from specialists.model.meter import Entry
+from specialists.record import Record
+from specialists.request import Attachment, Request
+from specialists.roster import Route, Specialist
+from specialists.team.commission import Commission
+from specialists.team.computing import Computed
+from specialists.team.data_analyzer import Analysis
+from specialists.team.notes import Note
+from specialists.team.scouting.planner import Plan
+from specialists.team.scouting.searches import SourceChoice
+from specialists.team.storyteller import Story
+
+
+class Assignment(Record):
+    """What a request was understood to ask for."""
+
+    route: Route
+    intent: Intent = "new"
+    basis: Route | None = None  # the chain to run: the route's own, or the earlier one for a rewrite
+    understood: str = ""
+    commission: Commission
+    choice: SourceChoice = SourceChoice()
+    needs_web: bool = True
+    uses_thread: bool = False
+    points_at_names: bool = False
+    situation: bool = False
+    deep: bool = False
+    is_notes: bool = False  # the asker's material is the notes, so no Researcher is needed
+    meaning: str = ""
+    meanings: tuple[str, ...] = ()
+    cron: str = ""
+    export: ExportKind | None = None
+    table_files: tuple[Attachment, ...] = ()
+    pasted_tables: tuple[tuple[tuple[str, ...], ...], ...] = ()
+
+    @property
+    def has_tables(self) -> bool:
+        return bool(self.table_files or self.pasted_tables)
+
+
+class Shelf(Record):
+    """What was read for a request."""
+
+    plan: Plan
+    docs: tuple[int, ...]
+    queries: tuple[str, ...] = ()
+    unread: tuple[Unread, ...] = ()
+
+
+class Work(BaseModel):
+    """The output of each finished step, which is never paid for again."""
+
+    assignment: Assignment | None = None
+    shelf: Shelf | None = None
+    research: list[Note] | None = None
+    assessment: list[Note] | None = None
+    findings: list[Finding] | None = None
+    computed: list[Computed] | None = None
+    analysis: Analysis | None = None
+    story: Story | None = None
+    document: Document | None = None
+
+
+class Turn(BaseModel):
+    """One request, and what came of it."""
+
+    request: Request
+    only: Specialist | None = None
+    corrections: list[str] = []
+    absorbed: list[str] = []  # ids of the messages that were dealt with while it ran
+    work: Work = Field(default_factory=Work)
+    chain: list[Specialist] = []  # who really ran
+    narration: dict[str, str] = {}
+    calls: list[Entry] = []
+    stages: dict[str, float] = {}  # seconds
+    seconds: float = 0
+    finished: bool = False
+    reply: Reply | None = None
+
+    @property
+    def route(self) -> Route:
+        return (
+            Route.ONLY
+            if self.only
+            else self.work.assignment.route
+            if self.work.assignment
+            else Route.RESEARCH
+        )
+
+    @property
+    def language(self) -> str:
+        return self.work.assignment.commission.language if self.work.assignment else "en"
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(call.usd for call in self.calls)
+
+    @property
+    def checked(self) -> int:
+        return self.work.document.checked if self.work.document else 0
+
+    @property
+    def cut(self) -> list[Cut]:
+        return list(self.work.document.cut) if self.work.document else []
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The Formatter's, and those computed from tables or recalled from earlier turns."""
+        work = self.work
+        later = (
+            *(work.analysis.findings if work.analysis else ()),
+            *(work.document.findings if work.document else ()),
+        )
+        return list({finding.id: finding for finding in [*(work.findings or ()), *later]}.values())
+
+
+class Dossier(BaseModel):
+    library: Library = Field(default_factory=Library)
+    turns: list[Turn] = []
+
+    def turn(self, request_id: str) -> Turn | None:
+        return next((turn for turn in self.turns if turn.request.id == request_id), None)
+
+    def absorbed(self, request_id: str) -> bool:
+        return any(request_id in turn.absorbed for turn in self.turns)
+
+    def before(self, turn: Turn) -> list[Turn]:
+        """The turns before it, latest first."""
+        return self.turns[: [each.request.id for each in self.turns].index(turn.request.id)][::-1]
+
+    def earlier(self, turn: Turn) -> Turn | None:
+        """The work that a follow-up builds on: the latest chain that a person asked for."""
+        chains = (each for each in self.before(turn) if each.work.assignment and each.work.assignment.basis)
+        return next((each for each in chains if not each.request.watch), None)
+
+    def findings_before(self, turn: Turn) -> list[Finding]:
+        return list({f.id: f for each in self.before(turn)[::-1] for f in each.findings}.values())
+
+    def next_finding_number(self) -> int:
+        return 1 + max((int(finding.id[1:]) for turn in self.turns for finding in turn.findings), default=0)

@@ -1,0 +1,97 @@
+"""Applies the routing table of `instructions/routing.md`, with the fast model."""
+
+import asyncio
+import datetime
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from specialists.documents.formats import Format
+from specialists.failures import Failure, OutOfMoney
+from specialists.host import ExportKind
+from specialists.model.desk import Desk
+from specialists.request import Remark, Request
+
+Intent = Literal[
+    "new",
+    "extend",
+    "correct",
+    "rewrite",
+    "ask",
+    "who_ran",
+    "about",
+    "thanks",
+    "export",
+    "watch",
+    "unwatch",
+    "watches",
+]
+
+_MESSAGE_CHARS = 4000
+_THREAD_CHARS = 6000
+
+
+class Routing(BaseModel):
+    route: Literal["research", "compare", "analysis", "story", "direct", "ignore"]
+    intent: Intent = "new"
+    language: str = ""
+    understood: str = ""
+    language_asked: bool = False
+    format: Format | None = None
+    words: int | None = None
+    length: Literal["shorter", "longer"] | None = None
+    audience: str = ""
+    deep: bool = False
+    framework: str = ""
+    needs_web: bool = True
+    uses_thread: bool = False
+    points_at_names: bool = False
+    situation: bool = False
+    time_bound: bool = False
+    only_sites: list[str] = []
+    never_sites: list[str] = []
+    since: str = ""
+    meaning: str = ""
+    meanings: list[str] = []
+    cron: str = ""
+    export: ExportKind | None = None
+
+
+async def route(
+    desk: Desk, request: Request, earlier: str = "", thread: Sequence[Remark] = (), *, seconds: float
+) -> Routing:
+    """It is shown no text of a page or a file, so neither can change the chain."""
+    tables = ["a pasted table"] * len(request.pasted_tables)
+    prompt = desk.prompt(
+        "routing",
+        600,
+        fast=True,
+        team=desk.instructions.read("team"),
+        today=str(today()),
+        thread=said(thread)[-_THREAD_CHARS:],
+        earlier=earlier,
+        forwarded=said(request.forwarded)[:_MESSAGE_CHARS],
+        files="\n".join([*(attachment.name for attachment in request.attachments), *tables]),
+        addressed="yes" if request.addressed else "no",
+        message=request.text[:_MESSAGE_CHARS],
+    )
+    fallback = Routing(route="research" if request.addressed else "ignore")
+    try:
+        async with asyncio.timeout(seconds):
+            routing = await desk.model.shaped(prompt, Routing)
+    except OutOfMoney:
+        raise
+    except (Failure, TimeoutError):
+        return fallback
+    if routing.route == "ignore" and request.addressed:
+        return Routing(route="direct", intent="thanks") if routing.intent == "thanks" else fallback
+    return routing
+
+
+def said(remarks: Sequence[Remark]) -> str:
+    return "\n\n".join(f"{remark.author}: {remark.text}" for remark in remarks)
+
+
+def today() -> datetime.date:
+    return datetime.datetime.now(datetime.UTC).date()

@@ -1,0 +1,68 @@
+"""The second layer of the check: the fast model says whether the quotes bear each sentence out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from specialists.check.addresses import without_addresses
+from specialists.check.names import missing_names
+from specialists.check.rules import Draft, Rejection
+from specialists.evidence.findings import Finding, quotes_of
+from specialists.model.desk import Desk
+
+Verdict = Literal["supported", "judgement", "neutral"] | Rejection
+
+NO_VERDICT = Rejection("the check gave no verdict")
+
+_LINE = re.compile(r"^\W*(\d{1,3})\W+(supported|judge?ment|neutral|unsupported)\b(.*)$", re.I | re.M)
+_PASSES: dict[str, Verdict] = {
+    "supported": "supported",
+    "judgement": "judgement",
+    "judgment": "judgement",
+    "neutral": "neutral",
+}
+_TOKENS_PER_VERDICT = 60
+_LONGEST_REASON = 200
+
+
+async def judge(desk: Desk, drafts: Sequence[Draft], findings: Mapping[str, Finding]) -> list[Verdict]:
+    """One verdict for each draft. The model sees quotes, and never another model's claims."""
+    if not drafts:
+        return []
+    cited = [findings[name] for name in dict.fromkeys(name for draft in drafts for name in draft.cites)]
+    prompt = desk.prompt(
+        "check",
+        200 + _TOKENS_PER_VERDICT * len(drafts),
+        fast=True,
+        quotes="\n".join(f"[{finding.id}]\n{_quotes([finding])}" for finding in cited),
+        sentences="\n".join(_shown(number, draft, findings) for number, draft in enumerate(drafts, start=1)),
+    )
+    given = defaultdict(list)
+    for number, word, rest in _LINE.findall(await desk.model.text(prompt)):
+        given[int(number)].append(_verdict(word.lower(), rest))
+    return [_settled(given[number]) for number in range(1, len(drafts) + 1)]
+
+
+def _quotes(findings: Sequence[Finding]) -> str:
+    return "\n".join(quote.shown() for quote in quotes_of(findings))
+
+
+def _shown(number: int, draft: Draft, findings: Mapping[str, Finding]) -> str:
+    lacking = missing_names(draft.text, _quotes([findings[name] for name in draft.cites]))
+    return f"{number}: {draft.shown()}" + (
+        f"\n   Names that the quotes lack: {', '.join(lacking)}" if lacking else ""
+    )
+
+
+def _verdict(word: str, rest: str) -> Verdict:
+    remark = without_addresses(rest).strip(" \t\r-–—:.,*`")
+    if word == "unsupported":
+        return Rejection(remark[:_LONGEST_REASON] or "the quotes do not support it")
+    # "supported? No" and "supported in part" are not passes.
+    return NO_VERDICT if remark and not rest.lstrip("*` ").startswith(("-", "–", "—", "(")) else _PASSES[word]
+
+
+def _settled(verdicts: Sequence[Verdict]) -> Verdict:
+    """A verdict that is missing, or given twice in two ways, is a failure."""
+    return verdicts[0] if len(set(verdicts)) == 1 else NO_VERDICT

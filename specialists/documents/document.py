@@ -1,0 +1,82 @@
+"""A finished document. It holds only checked text, which the check alone can make."""
+
+from typing import NewType
+
+from specialists.documents.formats import Format
+from specialists.documents.page import Series
+from specialists.evidence.findings import Finding, Quote, Rating
+from specialists.record import Record
+
+Checked = NewType("Checked", str)
+
+
+class Sentence(Record):
+    text: Checked
+    cites: tuple[str, ...]
+    judgement: bool = False
+
+
+class Point(Record):
+    """A paragraph, or an item of a list."""
+
+    sentences: tuple[Sentence, ...]
+    listed: bool = False
+
+
+class Section(Record):
+    heading: Checked | None
+    points: tuple[Point, ...]
+
+
+class Cell(Record):
+    subject: Checked
+    dimension: Checked
+    rating: Rating = "unknown"
+    evidence: Sentence | None = None
+
+
+class Figure(Record):
+    """A chart of a query's rows."""
+
+    title: Checked
+    is_line: bool
+    categories: tuple[str, ...]
+    series: tuple[Series, ...]
+
+
+class Unread(Record):
+    name: str
+    reason: str
+    url: str | None = None
+
+
+class Cut(Record):
+    sentence: str
+    reason: str
+
+
+class Document(Record):
+    format: Format
+    language: str
+    title: Checked | None
+    bottom_line: tuple[Sentence, ...]
+    sections: tuple[Section, ...]
+    open_questions: tuple[Checked, ...]
+    findings: tuple[Finding, ...]  # all that it could cite
+    is_story: bool = False  # and so ends in its bottom line
+    matrix: tuple[Cell, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    disagreements: tuple[tuple[Quote, Quote], ...] = ()
+    unread: tuple[Unread, ...] = ()
+    checked: int = 0
+    cut: tuple[Cut, ...] = ()
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        points = (point for section in self.sections for point in section.points)
+        return [*self.bottom_line, *(sentence for point in points for sentence in point.sentences)]
+
+    @property
+    def cited(self) -> set[str]:
+        sentences = [*self.sentences, *(cell.evidence for cell in self.matrix if cell.evidence)]
+        return {name for sentence in sentences for name in sentence.cites}

@@ -1,0 +1,40 @@
+"""Numbers a page's sources in the order in which they are first cited."""
+
+from collections.abc import Iterable
+
+from specialists.documents.page import Block, Heading, Items, Span, Text
+from specialists.documents.wording import Phrases
+from specialists.evidence.findings import Quote
+
+
+class References:
+    def __init__(self, phrases: Phrases) -> None:
+        self._phrases = phrases
+        self._cited: dict[str, list[Quote]] = {}
+
+    def marks(self, quotes: Iterable[Quote]) -> Text:
+        """One mark for each source, linked to the quoted passage."""
+        marks: dict[int, Span] = {}
+        for quote in quotes:
+            name = quote.url or quote.title
+            self._cited.setdefault(name, []).append(quote)
+            number = list(self._cited).index(name) + 1
+            place = f", {self._place(quote)}" if quote.origin in ("file", "notes", "thread") else ""
+            marks.setdefault(number, Span(text=f"[{number}{place}]", url=quote.link))
+        return (Span(text=" "), *marks.values()) if marks else ()
+
+    def blocks(self) -> list[Block]:
+        items = tuple(self.describe(quotes[0]) for quotes in self._cited.values())
+        return (
+            [Heading(text=self._phrases("sources_heading")), Items(items=items, numbered=True)]
+            if items
+            else []
+        )
+
+    def describe(self, quote: Quote) -> Text:
+        phrases = self._phrases
+        when = phrases("own") if quote.url is None else str(quote.date or phrases("undated"))
+        return (Span(text=quote.title, url=quote.url), Span(text=f" · {phrases(quote.tier)} · {when}"))
+
+    def _place(self, quote: Quote) -> str:
+        return self._phrases("page", page=quote.page) if quote.page else quote.lines

@@ -1,0 +1,60 @@
+"""The way in: open one engine for each event loop, and have it answer requests."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from instructions import Instructions
+from specialists.chains.conducting import Conductor
+from specialists.chains.dossier import Dossier, Turn
+from specialists.chains.run import Run, Tools
+from specialists.host import Host, Reply
+from specialists.model.client import Client, Model, open_client
+from specialists.model.desk import Desk
+from specialists.model.meter import Meter
+from specialists.request import Request
+from specialists.search.searcher import open_search
+from specialists.settings import FileSettings, ModelSettings, ResearchSettings, WebSettings
+from specialists.sources.isolation import open_isolation
+from specialists.sources.web.fetcher import open_web
+
+
+@dataclass(frozen=True)
+class Engine:
+    client: Client
+    tools: Tools
+
+    def desk(self, meter: Meter) -> Desk:
+        return Desk(Model(self.client, meter), Instructions(self.tools.settings.instructions))
+
+    async def answer(self, request: Request, dossier: Dossier, host: Host) -> Reply | None:
+        """The reply, or None if none is due. Raises `Failure`, and is stopped by being cancelled.
+
+        Asking again with the same request carries on after the last finished step.
+        """
+        if not (turn := dossier.turn(request.id)):
+            dossier.turns.append(turn := Turn(request=request))
+        if turn.finished:
+            return turn.reply
+        meter = Meter(self.client.settings.run_cap_usd, host.spend, turn.calls)
+        run = Run(self.tools, self.desk(meter), host, dossier, turn)
+        try:
+            turn.reply = await Conductor(run).conduct()
+        finally:
+            await run.abandon()
+        await meter.settle()
+        turn.finished = True
+        await run.save()
+        return turn.reply
+
+
+@asynccontextmanager
+async def open_engine() -> AsyncIterator[Engine]:
+    web_settings, files = WebSettings(), FileSettings()
+    async with (
+        open_isolation(files) as isolation,
+        open_client(ModelSettings()) as client,
+        open_web(web_settings, files, isolation) as web,
+        open_search(web_settings) as searcher,
+    ):
+        yield Engine(client, Tools(web, searcher, isolation, files, ResearchSettings()))

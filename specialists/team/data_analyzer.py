@@ -1,0 +1,66 @@
+"""The Data Analyzer: what the findings add up to."""
+
+import re
+from collections.abc import Sequence
+
+from specialists.check.addresses import without_addresses
+from specialists.evidence.citations import FINDING_MARK, cited_ids, marked_sentences
+from specialists.evidence.findings import Confidence, Finding, show
+from specialists.evidence.trust import lowest
+from specialists.model.desk import Desk
+from specialists.record import Record
+from specialists.team.commission import Commission
+from specialists.team.computing import Plot
+
+_LEAD_IN = re.compile(r"^(?:[\s#*?•-]|\d{1,2}[.)]\s)+")
+
+
+class Inference(Record):
+    text: str
+    rests_on: tuple[str, ...]
+    confidence: Confidence
+
+    def shown(self) -> str:
+        return f"{self.text} [{', '.join(self.rests_on)}] ({self.confidence} confidence)"
+
+
+class Analysis(Record):
+    findings: tuple[Finding, ...]  # those it was given, and those it computed
+    inferences: tuple[Inference, ...]
+    open_questions: tuple[str, ...]
+    plots: tuple[Plot, ...] = ()
+
+
+async def analyse(
+    desk: Desk, commission: Commission, findings: Sequence[Finding], plots: Sequence[Plot]
+) -> Analysis:
+    prompt = desk.prompt(
+        "data_analyzer",
+        3000,
+        findings=show(findings),
+        team=desk.instructions.read("team"),
+        question="\n".join([commission.question, *commission.wishes]),
+        language=commission.language,
+    )
+    lines = (await desk.model.text(prompt)).splitlines()
+    asked = [line for line in lines if line.lstrip().startswith("?") or line.rstrip().endswith(("?", "？"))]
+    by_id = {finding.id: finding for finding in findings}
+    return Analysis(
+        findings=tuple(findings),
+        inferences=tuple(filter(None, (_inference(line, by_id) for line in lines if line not in asked))),
+        open_questions=tuple(without_addresses(_LEAD_IN.sub("", line)) for line in asked),
+        plots=tuple(plots),
+    )
+
+
+def _inference(line: str, findings: dict[str, Finding]) -> Inference | None:
+    """None unless it names its findings, and they all exist."""
+    sentences = marked_sentences(_LEAD_IN.sub("", line), FINDING_MARK)
+    rests_on = cited_ids("".join(sentence.marks for sentence in sentences))
+    if not rests_on or not findings.keys() >= set(rests_on):
+        return None
+    return Inference(
+        text=without_addresses(" ".join(sentence.text for sentence in sentences)),
+        rests_on=rests_on,
+        confidence=lowest(*(findings[name].confidence for name in rests_on)),
+    )

@@ -1,0 +1,112 @@
+"""The Formatter: notes in any shape become findings. It is all code, so it can't invent anything."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from specialists.check.addresses import addresses_in, without_addresses
+from specialists.check.rules import objection
+from specialists.evidence.citations import LINE_MARK, Lines, Marked, cited_lines, marked_sentences
+from specialists.evidence.findings import Finding, Quote, grounds_of
+from specialists.evidence.library import Library
+from specialists.evidence.terms import likeness, terms
+from specialists.evidence.trust import TIERS, best_tier, confidence_allowed, lowest
+from specialists.team.annotations import Annotated, annotated_lines
+from specialists.team.notes import Note
+
+_MOST_QUOTES = 4
+_LEAST_TERMS = 3
+_FOUND_IN_LINE = 0.6  # the share of an uncited claim's terms that one line must hold
+_REPEAT = 0.6
+_SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
+
+
+def format_notes(
+    notes: Sequence[Note], library: Library, subjects: Sequence[str], first_id: int
+) -> list[Finding]:
+    findings: list[Finding] = []
+    for note in notes:
+        for finding in _NoteFormatter(note, library, subjects).findings():
+            if not any(_repeats(finding, earlier) for earlier in findings):
+                findings.append(finding.model_copy(update={"id": f"S{first_id + len(findings)}"}))
+    return findings
+
+
+@dataclass
+class _NoteFormatter:
+    note: Note
+    library: Library
+    subjects: Sequence[str]
+
+    def findings(self) -> Iterator[Finding]:
+        for line in annotated_lines(self.note.text, self.subjects):
+            for sentence in marked_sentences(line.text, LINE_MARK):
+                if finding := self._finding(sentence, line):
+                    yield finding
+
+    def _finding(self, sentence: Marked, line: Annotated) -> Finding | None:
+        addressed = self._doc_at([line.source, *addresses_in(sentence.text)])
+        cited = list(cited_lines(sentence.marks)) or [Lines(addressed or 0, None, None)]
+        lifted = (self._lift(lines, sentence.text) for lines in cited[:_MOST_QUOTES])
+        quotes = sorted(dict.fromkeys(filter(None, lifted)), key=lambda quote: TIERS.index(quote.tier))
+        grounds = grounds_of(quotes)
+        claim = without_addresses(sentence.text, grounds).strip()
+        if not quotes or not claim or objection(claim, grounds):
+            return None
+        # People may grade their own notes. A model may only mark a page down.
+        earned = best_tier(quotes)
+        return Finding(
+            id="",
+            claim=claim,
+            quotes=tuple(quotes),
+            tier=max(line.tier or earned, earned, key=TIERS.index),
+            confidence=lowest(line.confidence or "high", confidence_allowed(quotes)),
+            url=quotes[0].url or (self.library[addressed].url if addressed else None),
+            angle=self.note.angle,
+            subject=line.subject,
+            rating=line.rating,
+        )
+
+    def _lift(self, cited: Lines, claim: str) -> Quote | None:
+        if cited.first is None or cited.last is None:
+            return self._locate(claim, cited.doc)
+        is_read = any(doc == cited.doc for doc, _, _ in self.note.read)
+        return self.library.quote(cited.doc, cited.first, cited.last, self.subjects) if is_read else None
+
+    def _locate(self, claim: str, only_doc: int) -> Quote | None:
+        """The line that a claim without line numbers was taken from, if it is plain which."""
+        wanted = set(terms(claim))
+        lines = [place for place in self._line_terms if only_doc in (0, place[0])]
+        if len(wanted) < _LEAST_TERMS or not lines:
+            return None
+        doc, number = max(lines, key=lambda place: len(wanted & self._line_terms[place]))
+        if len(wanted & self._line_terms[doc, number]) < _FOUND_IN_LINE * len(wanted):
+            return None
+        return self.library.quote(doc, number, number, self.subjects)
+
+    def _doc_at(self, addresses: Sequence[str]) -> int | None:
+        """The document that was read at one of these addresses, which may be partial."""
+        for partial in filter(
+            None, (_SCHEME.sub("", address).rstrip("/.… ").lower() for address in addresses)
+        ):
+            for doc, source in enumerate(self.library.sources, start=1):
+                if "." in partial and _SCHEME.sub("", source.url or "").lower().startswith(partial):
+                    return doc
+        return None
+
+    @cached_property
+    def _line_terms(self) -> dict[tuple[int, int], set[str]]:
+        return {
+            (doc, number): set(terms(line.text))
+            for doc, first, last in self.note.read
+            for number, line in enumerate(self.library[doc].lines[first - 1 : last], start=first)
+        }
+
+
+def _repeats(finding: Finding, earlier: Finding) -> bool:
+    """Two angles often note one fact. In a comparison each cell keeps its own."""
+    if finding.quotes != earlier.quotes or (finding.subject and finding.angle != earlier.angle):
+        return False
+    alike = likeness(set(terms(finding.claim)), set(terms(earlier.claim))) >= _REPEAT
+    return alike and finding.subject == earlier.subject

@@ -1,0 +1,35 @@
+"""The Researcher: free prose with line citations, one note for each angle."""
+
+from specialists.evidence import passages
+from specialists.evidence.passages import Need, Selection
+from specialists.model.desk import Desk
+from specialists.tasks import together
+from specialists.team.commission import Commission
+from specialists.team.notes import Note, Reading
+from specialists.team.scouting.planner import Angle, Plan
+
+_FACTS = 6
+
+
+async def research(desk: Desk, commission: Commission, plan: Plan, reading: Reading) -> list[Note]:
+    async def take_note(angle: Angle, selection: Selection) -> Note:
+        others = ", ".join(other.heading for other in plan.angles if other != angle)
+        prompt = desk.prompt(
+            "researcher",
+            3000,
+            documents=passages.show(reading.library, selection.passages),
+            team=desk.instructions.read("team"),
+            today=str(commission.today),
+            question="\n".join([commission.question, *commission.wishes]),
+            angle=f"{angle.heading}: {angle.keywords}",
+            other_angles=others,
+            facts=str(_FACTS),
+            language=commission.language,
+        )
+        return Note.on(angle.heading, await desk.model.text(prompt), selection.passages)
+
+    selections = await reading.select(
+        [Need(angle.keywords, plan.subjects) for angle in plan.angles], commission
+    )
+    pairs = zip(plan.angles, selections, strict=True)
+    return await together(take_note(angle, selection) for angle, selection in pairs if selection.passages)

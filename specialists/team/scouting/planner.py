@@ -1,0 +1,63 @@
+"""Decides what to look into. Searches are made from plans, so a planner sees nothing private."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from specialists.evidence.findings import Finding, quotes_of
+from specialists.model.desk import Desk
+from specialists.model.failures import Garbled
+from specialists.record import Record
+
+_LONGEST_HEADING = 60
+_MOST_GAPS = 3
+
+
+class Angle(Record):
+    heading: str
+    keywords: str
+
+
+class Plan(Record):
+    subjects: tuple[str, ...]
+    angles: tuple[Angle, ...]
+
+    def shown(self) -> str:
+        return f"Subjects: {', '.join(self.subjects)}\nAngles: {', '.join(a.heading for a in self.angles)}"
+
+
+class _Gaps(BaseModel):
+    angles: list[Angle]
+
+
+async def plan(desk: Desk, question: str, earlier: Plan | None = None) -> Plan:
+    prompt = desk.prompt(
+        "plan", 1000, fast=True, question=question, earlier=earlier.shown() if earlier else ""
+    )
+    try:
+        drafted = await desk.model.shaped(prompt, Plan)
+    except Garbled:
+        drafted = Plan(subjects=(), angles=())
+    subjects = {name.strip().casefold(): name.strip() for name in drafted.subjects if name.strip()}
+    # Without a plan, the question itself is an angle.
+    angles = _distinct(drafted.angles) or (Angle(heading=question[:_LONGEST_HEADING], keywords=question),)
+    return Plan(subjects=tuple(subjects.values()), angles=angles)
+
+
+async def gaps(desk: Desk, question: str, so_far: Plan, findings: Sequence[Finding]) -> tuple[Angle, ...]:
+    """The angles of another round. It sees public quotes, not claims, which a private file may have coloured."""
+    public = "\n".join(quote.shown() for quote in quotes_of(findings) if quote.origin == "web")
+    prompt = desk.prompt("gaps", 600, fast=True, question=question, earlier=so_far.shown(), quotes=public)
+    try:
+        found = await desk.model.shaped(prompt, _Gaps)
+    except Garbled:
+        return ()
+    return _distinct([*so_far.angles, *found.angles])[len(so_far.angles) :][:_MOST_GAPS]
+
+
+def _distinct(angles: Sequence[Angle]) -> tuple[Angle, ...]:
+    by_heading: dict[str, Angle] = {}
+    for angle in angles:
+        if heading := " ".join(angle.heading.split())[:_LONGEST_HEADING]:
+            by_heading.setdefault(heading.casefold(), Angle(heading=heading, keywords=angle.keywords))
+    return tuple(by_heading.values())

@@ -1,0 +1,61 @@
+"""Reads the Writer's text as it streams, and sends each paragraph to the check while the next is written."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+from specialists.documents.document import Point, Sentence
+from specialists.evidence.citations import FINDING_MARK, unadorned
+from specialists.team.writer.editor import Editor
+
+_HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*\[]+[^*.\[])\*\*:?$")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
+_OWN_LABEL = re.compile(r"^\W*(?:the )?(?:bottom line|tl;?dr|our read)\W*:\W*?(?=\w|$)", re.IGNORECASE)
+_QUESTION_ENDS = ("?", "？", "؟")
+_MOST_PARAGRAPHS = 40  # a model that runs on is not checked without end
+
+
+@dataclass
+class Drafted:
+    """One part's text. Its points are checked; its title, headings and questions are not yet."""
+
+    title: str = ""
+    sections: list[tuple[str, list[Point]]] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)
+
+
+async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
+    drafted = Drafted()
+    sections: list[tuple[str, list[tuple[bool, asyncio.Task[list[Sentence]]]]]] = [("", [])]
+    checks: list[asyncio.Task[list[Sentence]]] = []
+    try:
+        async for raw in lines:
+            line = _OWN_LABEL.sub("", raw.strip().removeprefix("> "))
+            item = _ITEM.match(line)
+            text = line[item.end() :] if item else line
+            if heading := _HEADING.match(line):
+                if heading[1] == "#" and not drafted.title:
+                    drafted.title = _label(heading[2])
+                else:
+                    sections.append((_label(heading[2] or heading[3]), []))
+            elif text.startswith("?") or (item and text.endswith(_QUESTION_ENDS)):
+                drafted.questions.append(_label(text.lstrip("? ")))
+            elif text and not text.startswith("|") and len(checks) < _MOST_PARAGRAPHS:
+                checks.append(asyncio.create_task(editor.paragraph(text)))
+                sections[-1][1].append((bool(item), checks[-1]))
+        await asyncio.gather(*checks)
+    finally:
+        for check in checks:
+            check.cancel()
+    drafted.sections = [
+        (heading, [Point(sentences=tuple(check.result()), listed=listed) for listed, check in points])
+        for heading, points in sections
+    ]
+    # Only the code layer sees an open question, so it must be one question and nothing besides.
+    drafted.questions = [q for q in drafted.questions if q.endswith(_QUESTION_ENDS) and ". " not in q]
+    return drafted
+
+
+def _label(text: str) -> str:
+    return unadorned(FINDING_MARK.sub("", text)).replace(" ?", "?")
