@@ -45,7 +45,10 @@ def _sheets(path: Path, settings: FileSettings) -> Iterator[Grid]:
     try:
         if _unpacked_bytes(path) > settings.max_unpacked_mb * 2**20:
             raise Unreadable(f"It unpacks to more than {settings.max_unpacked_mb} MB. Send it as CSV.")
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as workbook,
+        ):
             for sheet in workbook.sheets_metadata:
                 if sheet.typ == SheetTypeEnum.WorkSheet:
                     values = workbook.get_sheet_by_name(sheet.name).iter_rows()
@@ -72,9 +75,7 @@ def _cell(value: object) -> Cell:
 
 def _delimited(text: str) -> Grid:
     if re.match(r"\s*<(!doctype|html|\?xml|table)", text, re.IGNORECASE):
-        raise Unreadable(
-            "It is a web page, such as a login page. Save the table as CSV or .xlsx."
-        )
+        raise Unreadable("It is a web page, such as a login page. Save the table as CSV or .xlsx.")
     declared = re.match(r'"?sep=(.)"?[\r\n]', text)
     separator = declared[1] if declared else _separator(text[:100_000])
     csv.field_size_limit(len(text) + 2**17)

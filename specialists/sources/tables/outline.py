@@ -129,13 +129,14 @@ def _header_place(head: Sequence[Numbered]) -> int | None:
 
     def merit(place: int) -> tuple[bool, int, bool]:
         follows_gap = place > 0 and head[place].number > head[place - 1].number + 1
-        return sizes[place] > 2 or not _is_remark(head[place]), sizes[place], follows_gap
+        fullness = sizes[place] + (not _has_figures(head[place]))
+        return sizes[place] > 2 or not _is_remark(head[place]), fullness, follows_gap
 
     return max(range(first), key=merit, default=None)
 
 
 def _usual(kinds: Sequence[Kind]) -> Kind:
-    counts = Counter(each for each in kinds if each != "empty")
+    counts = Counter(each for each in reversed(kinds) if each != "empty")  # ties go to later rows
     return counts.most_common(1)[0][0] if counts else "empty"
 
 

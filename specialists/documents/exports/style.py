@@ -1,0 +1,65 @@
+"""What Word and PDF have in common: colours, direction and proportions."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from specialists.documents.markdown import printable
+from specialists.documents.page import Heading, Page, Table, Text
+
+INK = "1F2328"
+MUTED = "59636E"
+ACCENT = "0B5CAD"
+RULE = "D1D9E0"
+SHADE = "F0F3F6"
+SERIES = (ACCENT, "D97706", "15803D", "9333EA", "BE123C", "0E7490")
+
+_UPRIGHT_COLUMNS = 5
+
+
+def words(text: Text) -> str:
+    return printable("".join(span.text for span in text))
+
+
+def strings(page: Page) -> str:
+    """Everything that the page shows."""
+
+    def within(value: object) -> Iterator[str]:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            yield from within([part for key, part in value.items() if key not in {"url", "type", "kind"}])
+        elif isinstance(value, (list, tuple)):
+            for part in value:
+                yield from within(part)
+
+    return printable(" ".join(within(page.model_dump())))
+
+
+def title(page: Page) -> str:
+    return next((printable(block.text)[:200] for block in page.blocks if isinstance(block, Heading)), "")
+
+
+def is_right_to_left(text: str) -> bool:
+    """By the share of letters, since an Arabic sentence often opens with a product's Latin name."""
+    directions = [unicodedata.bidirectional(character) for character in text]
+    return 2 * (directions.count("R") + directions.count("AL")) > directions.count("L")
+
+
+def is_landscape(page: Page) -> bool:
+    tables = (block for block in page.blocks if isinstance(block, Table))
+    return any(len(row) > _UPRIGHT_COLUMNS for table in tables for row in table.rows)
+
+
+def columns(table: Table) -> list[tuple[Text, ...]]:
+    return list(zip_longest(*table.rows, fillvalue=()))
+
+
+def shares(table: Table) -> list[float]:
+    """Each column's share of the width: more for more text, within bounds."""
+    weights = [min(36, max(8, *(len(words(cell)) + 4 for cell in column))) for column in columns(table)]
+    return [weight / sum(weights) for weight in weights]
+
+
+def emboldened(text: Text, bold: bool) -> Text:
+    return tuple(span.model_copy(update={"bold": bold}) for span in text)
