@@ -85,7 +85,7 @@ class Conductor:
         return True
 
     def _steer(self, message: Request, routing: Routing) -> bool:
-        """Wishes about the document can be met until the Writer begins. More research has to wait its turn."""
+        """Wishes about the document can be met until the Writer begins. More research has to wait."""
         run = self._run
         is_wish = routing.intent == "rewrite" or (routing.intent == "extend" and not routing.needs_web)
         if not is_wish or routing.route not in ("direct", run.assignment.basis) or run.has_begun("document"):

@@ -119,11 +119,15 @@ def _inherit(run: Run, assignment: Assignment) -> None:
     earlier = run.earlier.work
     if assignment.intent == "rewrite":
         run.turn.work = earlier.model_copy(update={"assignment": None, "document": None})
-    elif assignment.intent == "extend" and not assignment.needs_web and not brings_material(run.turn.request):
-        if assignment.basis in (Route.ANALYSIS, Route.STORY):
-            run.turn.work = Work(
-                shelf=earlier.shelf,
-                research=earlier.research,
-                assessment=earlier.assessment,
-                findings=run.earlier.findings,
-            )
+    elif _reworks_findings(assignment) and not brings_material(run.turn.request):
+        run.turn.work = Work(
+            shelf=earlier.shelf,
+            research=earlier.research,
+            assessment=earlier.assessment,
+            findings=run.earlier.findings,
+        )
+
+
+def _reworks_findings(assignment: Assignment) -> bool:
+    is_extension = assignment.intent == "extend" and not assignment.needs_web
+    return is_extension and assignment.basis in (Route.ANALYSIS, Route.STORY)

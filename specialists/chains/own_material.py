@@ -16,7 +16,7 @@ from specialists.tasks import together
 
 
 async def read_own_material(run: Run) -> list[SourceText]:
-    """A file that can't be read ends the run: an answer without it would only seem to be the one asked for."""
+    """A file that can't be read ends the run: an answer without it is not the one asked for."""
     request, assignment = asked(run.turn), run.assignment
     sources = await together(_file(run, each) for each in request.attachments if not is_table(each.name))
     if assignment.has_tables:

@@ -56,7 +56,7 @@ def story_blocks(story: Story, phrases: Phrases) -> list[Block]:
 
 
 def _with_document(dossier: Dossier, request_id: str | None, phrases: Phrases) -> Turn:
-    """That request's turn or, with none named, the latest whose document is more than a follow-up's answer."""
+    """That request's turn, or else the latest whose document is more than a follow-up's answer."""
     for turn in reversed(dossier.turns):
         is_main = turn.work.assignment and turn.work.assignment.basis
         if (

@@ -15,7 +15,11 @@ CONFIDENCES: tuple[Confidence, ...] = ("high", "medium", "low")
 
 _OF_RECORD = ("arxiv.org", "doi.org", "europa.eu", "ietf.org", "rfc-editor.org", "w3.org", "who.int")
 _GOVERNMENT = re.compile(r"\.(gov|mil)$|\.(gov|gouv|go|gob)\.[a-z]{2}$")
-_CROWD = ["wikipedia.org", "fandom.com", "reddit.com", "quora.com", "stackexchange.com", "stackoverflow.com", "news.ycombinator.com", "x.com", "twitter.com", "facebook.com", "linkedin.com", "youtube.com", "tiktok.com"]
+_CROWD = (
+    *("wikipedia.org", "fandom.com", "quora.com", "stackexchange.com", "stackoverflow.com"),
+    *("reddit.com", "news.ycombinator.com", "x.com", "twitter.com", "facebook.com", "linkedin.com"),
+    *("youtube.com", "tiktok.com"),
+)
 _FORUM_HOSTS = ("forum.", "forums.", "community.", "discuss.")
 # What makers add to a name that was taken: getnotion, makenotion, obsidianmd, jina-ai.
 _OWN_NAME = "(?:get|make|use|try|the)?{name}(?:hq|app|md|ai|io|inc|labs|org|dev|web)?"

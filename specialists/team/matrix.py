@@ -1,4 +1,4 @@
-"""Builds a comparison's matrix from findings. A cell has a checked rating with its evidence, or is unknown."""
+"""A comparison's matrix. Each cell has a checked rating with its evidence, or is unknown."""
 
 from collections.abc import Sequence
 

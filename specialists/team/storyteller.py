@@ -64,7 +64,8 @@ async def tell(desk: Desk, commission: Commission, analysis: Analysis) -> Story:
 
 def _story(reply: str, finding_ids: list[str], framework_asked: str) -> Story:
     unplaced, named = list(finding_ids), [framework_asked]
-    beats, reasons, prose = [], {}, []
+    reasons: dict[str, str] = {}
+    beats, prose = [], []
     for line in map(unadorned, reply.splitlines()):
         if framework := _FRAMEWORK.match(line):
             named.append(framework[1])

@@ -45,7 +45,7 @@ async def plan(desk: Desk, question: str, earlier: Plan | None = None) -> Plan:
 
 
 async def gaps(desk: Desk, question: str, so_far: Plan, findings: Sequence[Finding]) -> tuple[Angle, ...]:
-    """The angles of another round. It sees public quotes, not claims, which a private file may have coloured."""
+    """The angles of another round. It sees public quotes only: a private file may have coloured a claim."""
     public = "\n".join(quote.shown() for quote in quotes_of(findings) if quote.origin == "web")
     prompt = desk.prompt("gaps", 600, fast=True, question=question, earlier=so_far.shown(), quotes=public)
     try:

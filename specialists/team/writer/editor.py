@@ -16,9 +16,10 @@ from specialists.model.failures import Refused
 _REWRITE = re.compile(r"^\W*(\d{1,3})\s*[:.)]\s*(.+)$", re.MULTILINE)
 # Openings that lean on the sentence before, and dangle once that is cut.
 _LEANING = re.compile(
-    r"(?:this|that|these|those|it|its|they|their|he|she|his|her|however|but|yet|so|therefore|thus|also|both|instead"
-    r"|as a result|in contrast|by contrast|for example|dies\w*|jedoch|aber|daher|deshalb|außerdem|cela|ceci|cependant"
-    r"|mais|donc|esto|eso|pero|sin embargo|además|isso|porém|questo|tuttavia|это|однако)\b|これ|それ|しかし|また|这|但|因此",
+    r"(?:this|that|these|those|it|its|they|their|he|she|his|her|however|but|yet|so|therefore|thus|also|both"
+    r"|instead|as a result|in contrast|by contrast|for example|dies\w*|jedoch|aber|daher|deshalb|außerdem"
+    r"|cela|ceci|cependant|mais|donc|esto|eso|pero|sin embargo|además|isso|porém|questo|tuttavia"
+    r"|это|однако)\b|これ|それ|しかし|また|这|但|因此",
     re.IGNORECASE,
 )
 
