@@ -67,7 +67,11 @@ def test_a_mention_comes_under_both_names_and_a_button_can_be_pressed(connected)
     slack, app = connected
     heard = []
     app.event("message")(lambda event: heard.append(event["ts"]))
-    app.action("go")(lambda ack, action: (heard.append(action["value"]), ack()) and None)
+
+    @app.action("go")
+    def pressed(ack, action):
+        heard.append(action["value"])
+        ack()
 
     @app.event("app_mention")
     def answer(event, say):

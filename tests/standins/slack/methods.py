@@ -216,17 +216,29 @@ def begin_upload(slack, args):
 def complete_upload(slack, args):
     space, named = slack.workspace, decoded(args, "files")
     files = [space.files.get(entry["id"]) for entry in named]
-    if not all(file and file.content is not None and not file.shared for file in files):
+    if not all(file and file.content is not None and not file.completed for file in files):
         raise Refusal("file_not_found")
     channel = writable(slack, args["channel_id"]) if args.get("channel_id") else None
     thread_ts = channel and root(channel, args.get("thread_ts"))
     for file, entry in zip(files, named, strict=True):
-        file.shared, file.title = True, entry.get("title") or ""
+        file.completed, file.title = True, entry.get("title") or ""
     described = [space.describe(file) for file in files]
     if channel:
         fields = {"text": args.get("initial_comment") or "", "files": described, "thread_ts": thread_ts}
-        slack.announce(channel, space.store(channel, subtype="file_share", **FROM_BOT, **fields))
+        message = space.store(channel, subtype="file_share", **FROM_BOT, **fields)
+        for file in files:
+            file.place = (channel.id, message["ts"])
+        slack.announce(channel, message)
     return {"files": described}
+
+
+@method("files.delete", "files:write", "file", per_minute=50)
+def delete_file(slack, args):
+    if args["file"] not in slack.workspace.files:
+        raise Refusal("file_not_found")
+    if not slack.workspace.files[args["file"]].completed:
+        raise Refusal("cant_delete_file")
+    del slack.workspace.files[args["file"]]
 
 
 @method("views.publish", required="user_id view")

@@ -20,7 +20,7 @@ class Slack:
     """`mode` is "socket" or "http". Scopes and events are the manifest's unless given.
 
     Slack retries an event after 0, 60 and 300 seconds; `retry_delays` is shorter so that tests can see it.
-    A channel or user exists once a test names it. Ids that start with G are private channels, with M group chats.
+    A channel or user exists once a test names it. An id with G is a private channel, with M a group chat.
     """
 
     ASKER, COLLEAGUE, OUTSIDER, BOT_USER = ASKER, ids.COLLEAGUE, ids.OUTSIDER, BOT_USER

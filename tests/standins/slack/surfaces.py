@@ -41,7 +41,8 @@ class Thread:
     def files(self):
         """What the bot uploaded, each with a `name` and its `content`."""
         shared = [file for m in self.messages if m.from_bot for file in m.raw.get("files", [])]
-        return [self._slack.workspace.files[file["id"]] for file in shared]
+        stored = self._slack.workspace.files
+        return [stored[file["id"]] for file in shared if file["id"] in stored]
 
     @property
     def ephemeral(self):
@@ -140,7 +141,7 @@ class View:
         )
 
     def submit(self, *answers):
-        """Fill the modal's inputs in order, with text or the label of an option. The rest stay as they are."""
+        """Fill the modal's inputs in order, with text or the label of an option. The rest are left."""
         view = self._views.pop(self.user)
         values, given = {}, iter(answers)
         for number, block in enumerate(view["blocks"]):

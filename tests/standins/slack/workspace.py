@@ -46,7 +46,8 @@ class File:
     content: bytes | None = None
     length: int = 0
     title: str = ""
-    shared: bool = False
+    completed: bool = False
+    place: tuple | None = None  # the channel and ts of the bot's message that shares it
 
 
 class Workspace:
@@ -140,6 +141,7 @@ class Workspace:
             "filetype": Path(file.name).suffix[1:],
             "size": file.length,
             "mode": "hosted",
+            "shares": {"public": {file.place[0]: [{"ts": file.place[1]}]}} if file.place else {},
             "file_access": "visible",
             "url_private": f"{address}/file",
             "url_private_download": f"{address}/download",

@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import pytest
+import redis
+
+from cli.doctor import doctor
+from cli.valkey import embedded_valkey, find_or_install
+
+
+@pytest.fixture
+def complaints(slack, claude, capsys):
+    def run():
+        healthy = doctor()
+        printed = capsys.readouterr().out
+        assert slack.bot_token not in printed
+        assert healthy == ("✗" not in printed)
+        return dict(entry.split("✓")[0].strip().split(": ", 1) for entry in printed.split("✗")[1:])
+
+    return run
+
+
+def test_a_working_set_up_is_tried_and_passes(complaints, slack, claude):
+    assert complaints() == {}
+    assert [call.method for call in slack.calls] == ["auth.test", "apps.connections.open"]
+    assert len({call.model for call in claude.calls}) == 2
+    assert len(claude.queries) == 1
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "trial", "remedy"),
+    [
+        ("SLACK_BOT_TOKEN", "xoxb-revoked", "Slack", "Install App"),
+        ("SLACK_BOT_TOKEN", "xoxb-cut…", "Slack", "characters"),
+        ("SLACK_BOT_TOKEN", "", "Slack", "SLACK_BOT_TOKEN is not set"),
+        ("SLACK_APP_TOKEN", "xoxb-stand-in", "Slack events", "connections:write"),
+        ("SLACK_APP_TOKEN", "", "Slack events", "SLACK_SIGNING_SECRET"),
+        ("ANTHROPIC_API_KEY", "sk-ant-revoked", "Model", "ANTHROPIC_API_KEY"),
+        ("SPECIALISTS_FAST_MODEL", "claude-unknown", "Fast model", "was not found"),
+        ("SPECIALISTS_RUN_CAP_USD", "two", "Settings", "SPECIALISTS_RUN_CAP_USD: Input should be"),
+        ("SPECIALISTS_DAILY_CAP", "5", "Settings", "nearest is SPECIALISTS_DAILY_CAP_USD"),
+        ("PORT", "http", "Settings", "PORT: Input should be"),
+        ("SPECIALISTS_INSTRUCTIONS", "nowhere", "Instructions", "not a folder"),
+        ("SPECIALISTS_INSTRUCTIONS", ".", "Instructions", "Never read: writter.md"),
+        ("SPECIALISTS_HOME", "writter.md/data", "Data folder", "SPECIALISTS_HOME"),
+        ("REDIS_URL", "localhost", "Redis", "REDIS_URL"),
+    ],
+)
+def test_a_wrong_setting_is_named_with_its_remedy(complaints, monkeypatch, variable, value, trial, remedy):
+    Path("writter.md").touch()
+    monkeypatch.setenv(variable, value)
+    assert remedy in complaints()[trial]
+
+
+def test_one_fault_hides_no_other(complaints, slack, claude):
+    slack.scopes.remove("files:read")
+    claude.fail("search_off", "search")
+    found = complaints()
+    assert list(found) == ["Slack", "Search"]
+    assert "files:read" in found["Slack"]
+    assert "switched off" in found["Search"]
+
+
+def test_a_redis_that_evicts_is_refused(complaints, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(find_or_install(Path(__file__).parents[2] / ".tools").parent), prepend=":")
+    with embedded_valkey(tmp_path) as url, redis.Redis.from_url(url) as client:
+        monkeypatch.setenv("REDIS_URL", url)
+        assert complaints() == {}
+        client.config_set("maxmemory-policy", "allkeys-lru")
+        assert "noeviction" in complaints()["Redis"]

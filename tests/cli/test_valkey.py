@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+import redis
+
+from cli.valkey import embedded_valkey, find_or_install
+from specialists.failures import Failure
+from tests.standins.slack.screen import wait_for
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def server_on_path(monkeypatch):
+    """Found or installed once, not for each test's own data folder."""
+    monkeypatch.setenv("PATH", str(find_or_install(ROOT / ".tools").parent), prepend=os.pathsep)
+
+
+def server_at(url):
+    with redis.Redis.from_url(url) as client:
+        return psutil.Process(client.info()["process_id"])
+
+
+def is_gone(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize("folder", ["data", "Application Support", "deep" * 30, "what? 100%"])
+def test_data_outlives_the_server_which_only_its_owner_reaches(tmp_path, folder):
+    with embedded_valkey(tmp_path / folder) as url, redis.Redis.from_url(url) as client:
+        client.set("request", "kept")
+        server = server_at(url)
+        assert Path(url.removeprefix("unix://")).stat().st_mode & 0o077 == 0
+        assert server.net_connections("inet") == []
+    assert is_gone(server)
+    with embedded_valkey(tmp_path / folder) as url, redis.Redis.from_url(url) as client:
+        assert client.get("request") == b"kept"
+
+
+def test_a_second_one_on_the_same_folder_is_refused(tmp_path):
+    with (
+        embedded_valkey(tmp_path),
+        pytest.raises(Failure, match="already running"),
+        embedded_valkey(tmp_path),
+    ):
+        pass
+
+
+def test_it_ends_when_its_owner_is_killed(tmp_path):
+    script = (
+        "import pathlib, sys; from cli.valkey import embedded_valkey\n"
+        "with embedded_valkey(pathlib.Path('home')) as url: print(url, flush=True); sys.stdin.read()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], text=True, **pipes) as owner:
+        server = server_at(owner.stdout.readline().strip())
+        owner.kill()
+    assert wait_for(lambda: is_gone(server))
+
+
+def test_a_server_that_cannot_start_is_reported_with_its_log(tmp_path):
+    (tmp_path / "queue" / "appendonlydir").mkdir(parents=True)
+    (tmp_path / "queue" / "appendonlydir" / "appendonly.aof.manifest").write_text("nonsense\n")
+    with pytest.raises(Failure, match=r"did not start.*queue/log"), embedded_valkey(tmp_path):
+        pass
