@@ -110,8 +110,8 @@ class Model:
             except Failure:
                 if not has_result():
                     raise
-            said = [block for block in reply.blocks if block.get("text") != ""]
-            body["messages"].append({"role": "assistant", "content": said})
+            if said := [block for block in reply.blocks if block.get("text") != ""]:
+                body["messages"].append({"role": "assistant", "content": said})
             return has_result() or reply.stop_reason != "pause_turn"
 
         for _ in range(1 + MAX_PAUSES):

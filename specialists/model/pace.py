@@ -19,7 +19,7 @@ class Pace:
 
     async def turn(self) -> None:
         async with self._line:
-            while (wait := self._next_start - monotonic()) > 0:
+            while (wait := self._next_start - monotonic()) > 0:  # noqa: ASYNC110 (a pause can grow meanwhile)
                 await asyncio.sleep(wait)
             self._next_start = monotonic() + self._gap
 

@@ -31,9 +31,10 @@ async def search_through_claude(
         found = await _search(model, prompt, tool, on_query)
         if isinstance(found, list):
             return [Hit(hit["url"], hit["title"], date_of(hit.get("page_age"))) for hit in found]
-        if found["error_code"] not in _PASSING:
+        error = found
+        if error["error_code"] not in _PASSING:
             break
-    raise SearchFailed(f"Claude's web search failed ({_in_words(found)}). Try again in a few minutes.")
+    raise SearchFailed(f"Claude's web search failed ({_in_words(error)}). Try again in a few minutes.")
 
 
 async def _search(

@@ -66,5 +66,5 @@ class Searxng:
                 return _Answer.model_validate_json(await response.read())
         except (aiohttp.ClientError, TimeoutError, ValidationError) as error:
             raise SearchFailed(
-                "The SearXNG server gave no answer. Try again, or have an operator check SPECIALISTS_SEARXNG_URL."
+                "SearXNG gave no answer. Try again, or have an operator check SPECIALISTS_SEARXNG_URL."
             ) from error

@@ -1,0 +1,3 @@
+from tests.specialists.model.asking import open_model, replay
+
+__all__ = ["open_model", "replay"]

@@ -1,0 +1,3 @@
+from tests.standins.claude.server import Claude
+
+__all__ = ["Claude"]

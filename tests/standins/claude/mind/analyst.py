@@ -1,0 +1,50 @@
+"""The Competitive Analyst: each subject's sentences on one dimension, rated by their tone."""
+
+import re
+
+from tests.standins.claude.mind.reading import lines_in, stands_alone
+from tests.standins.claude.mind.researcher import bearing, citation
+from tests.standins.claude.mind.words import cited, count, mentions, terms
+
+_GOOD = re.compile(
+    r"\b(fully|every|any(one)?|unlimited|more than|same|without|real.time|at once|no cost|is free(?! for ind)"
+    r"|fast|easy|easily|simple|powerful|supports?)\b",
+    re.IGNORECASE,
+)
+_BAD = re.compile(
+    r"\b(has no|not|cannot|can't|fail\w*|only|lacks?|conflict\w*|broke|slow\w*|limited)\b", re.I
+)
+
+
+def rate(task):
+    subjects, dimension = task["subjects"].split("\n"), task["dimension"]
+    lines = [line for line in lines_in(task["documents"]) if line.is_usable and bearing(line, dimension)]
+    return "\n".join(_row(name, subjects, lines, dimension, task.number("facts", 3)) for name in subjects)
+
+
+def _row(name, subjects, lines, dimension, facts):
+    def worth(line):
+        return (
+            min(4, bearing(line, dimension))
+            + 3 * bool(terms(dimension.partition(":")[0]) & terms(f"{line.heading} {line.title}"))
+            + 3 * line.text.startswith(name)
+            + 2 * mentions(line.text, name)
+            + 2 * ("$" in line.text and "price" in dimension)
+            + 2 * stands_alone(line.text)
+            - 3 * bool(line.header)
+            - count(line.text) / 10
+        )
+
+    best = sorted((line for line in lines if _is_about(line, name, subjects)), key=worth, reverse=True)[
+        :facts
+    ]
+    if not best:
+        return f"{name} (unknown)"
+    tone = len(_GOOD.findall(best[0].text)) - 2 * len(_BAD.findall(best[0].text))
+    rating = "strong" if tone > 0 else "weak" if tone < 0 else "moderate"
+    return f"{name} ({rating}): {' '.join(cited(line.sentence, citation([line])) for line in best)}"
+
+
+def _is_about(line, name, subjects):
+    named = [subject for subject in subjects if mentions(line.text, subject)]
+    return (named or [subject for subject in subjects if mentions(line.title, subject)]) == [name]

@@ -1,0 +1,97 @@
+"""What a question is about, by the way that people usually put one."""
+
+import re
+
+from tests.standins.claude.mind.words import STOP
+
+FORMATS = "brief|summary|email|memo|proposal|report"
+PAIRED = r"\b(?:vs\.?|versus)\s|\b[A-Z][\w.+#-]* (?:or|oder|ou) [A-Z]"
+
+_ASIDES = re.compile(
+    r"https?://\S+|\b(?:only|nothing from|not from|no) (?:from |use )?(?:\w+\.)+\w+|\bnothing from \w+"
+    r"|\b(?:since|seit) \d{4}|\b(?:in|under|of) [\d,]+ words|\b[\d,]+[- ]word"
+    r"|\bin[- ]depth|\bthorough(?:ly)?|\bplease\b|\bto (?:our|the) board"
+    rf"|\b(?:as|in|into) an? (?:\w+ )?(?:story|{FORMATS})\b.*"
+    r"|\bfor (?:an? |our |the )?(?:exec|engineer|newcomer|\d).*"
+    r"|\bin (?:German|French|Spanish|Japanese|Chinese|English)|\bevery \w+(?: at [\d:]+ ?(?:am|pm)?)?"
+    r"|\busing (?:the )?(?:SCQA|three.act|sparkline|kish\w+|story spine).*",
+    re.IGNORECASE,
+)
+_LEAD_IN = re.compile(
+    r"^(?:\W+|(?:just|only|run the \w+( analyst| analyzer)?|can you|could you|now|add|i meant|tell|give"
+    r"|write|me|us|about|on|of|for|an?|the|to|with|research|explain|compare|comparison|analy\w+|investigate"
+    rf"|pitch|convince|make|case|story|long|short|{FORMATS}|what's new|what's|what|which is \w+|who|why|when"
+    r"|how much|how|is|are|was|were|do|does|did|i|alternatives|competitors|differences?|between|latest|news"
+    r"|look into|vergleiche?|ist|sind|erkläre?|erzähl|mir|über|die|der|das|qué|es|son|compara"
+    r"|qu'est-ce que|les?|la|los)\b)+",
+    re.IGNORECASE,
+)
+_TAIL = re.compile(
+    r"(?:[?!:;]|\.\s|\.$|, (?:under|and say)| (?:cost|work|forked|released|founded)\b|とは|について).*"
+)
+_COMPARING = re.compile(rf"(?i:compar|vergleich|which is|difference|alternatives|competitors)|{PAIRED}")
+_SHORT = re.compile(
+    r"\W*(when|who (founded|made|created|wrote|owns)|how (much|many|old"
+    r"|long)|what (year|port|licen[cs]e|version)"
+    r"|what does .* cost|wann|wie viel)\b",
+    re.IGNORECASE,
+)
+SMALL_TALK = re.compile(
+    r"\W*(hi|hello|hey|hallo|hola|bonjour|good (morning|evening))( there"
+    r"| bot)?\W*$|.*\b(who are you|what are you"
+    r"|how are you|what can you do|your name|how do you work|are you an? )",
+    re.IGNORECASE,
+)
+THANKS = re.compile(
+    r"\W*(thanks?|thx|danke|merci|gracias|(great|nice|perfect)( work| job|\W*$)|bye|goodbye)\b", re.I
+)
+
+_SCRIPTS = {
+    "ja": "[\u3040-\u30ff]",
+    "zh": "[\u4e00-\u9fff]",
+    "ko": "[\uac00-\ud7af]",
+    "ru": "[\u0400-\u04ff]",
+}
+_COMMON = {
+    "de": r"ist|sind|und|oder|der|das|über|wie|vergleiche?|erkläre?|wann|für",
+    "es": r"qué|cuál|cómo|cuándo|compara|sobre",
+    "fr": r"qu'est|est-ce|quelle?s?|les|pourquoi|comparez?r|moi",
+}
+
+
+def language_of(text):
+    scripts = (code for code, script in _SCRIPTS.items() if re.search(script, text))
+    common = (code for code, words in _COMMON.items() if re.search(rf"\b({words})\b", text, re.IGNORECASE))
+    return next(scripts, None) or next(common, "en")
+
+
+def is_comparison(question):
+    return bool(_COMPARING.search(question)) and not re.search(r"(?i)\banaly", question.partition("\n")[0])
+
+
+def has_short_answer(question):
+    return bool(_SHORT.match(question))
+
+
+def is_long(question):
+    words = re.search(r"([\d,]{3,})[- ]words?", question)
+    asked = re.search(r"report|bericht|in[- ]depth|thorough|\blong\b", question, re.IGNORECASE)
+    return bool(asked or (words and int(words[1].replace(",", "")) > 700))
+
+
+def topic_of(message):
+    topic = _TAIL.sub("", _LEAD_IN.sub("", " ".join(_ASIDES.sub("", message).split()))).strip(" ,")
+    return " ".join(topic.split()[:12])
+
+
+def subjects_of(question):
+    """Of its first line, and those that later lines add."""
+    first, *later = question.split("\n")
+    topic = topic_of(first)
+    if _COMPARING.search(first):
+        topic = re.sub(r" (?:for|on|as|für) .*", "", topic)
+        subjects = re.split(r",? (?:vs\.?|versus|or|and|with|to|und|oder|mit|et|ou|y) |, ", topic)
+    else:
+        subjects = [topic]
+    subjects += [topic_of(line) for line in later if re.search(r"\badd\b", line, re.IGNORECASE)]
+    return [name for name in dict.fromkeys(subjects) if name and name.lower() not in STOP]

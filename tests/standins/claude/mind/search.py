@@ -1,0 +1,43 @@
+"""The Search and Fetch roles: what to put into the tool."""
+
+import re
+
+from tests.standins.claude.mind import questions
+from tests.standins.claude.mind.words import STOP
+
+_FILLER = STOP | {"own", "pages", "page", "subject", "subject's", "search", "first", "second"}
+
+
+def query(task):
+    question, aim = task["question"] or task.material, task["aim"]
+    subjects = questions.subjects_of(question)
+    if not _applies(aim, question) or not (subjects or aim):
+        return "NONE"
+    if "first subject" in aim:
+        words = [*subjects[:1], "official", "pricing" * questions.is_comparison(question)]
+    elif "second subject" in aim:
+        words = [subjects[1], "official pricing"] if subjects[1:] else [*subjects, "how it works"]
+    else:
+        telling = [
+            word for word in re.findall(r"[\w'.-]*\w", aim.partition(". ")[0]) if word.lower() not in _FILLER
+        ]
+        named = [name for name in subjects if name in aim]
+        words = [*(named or subjects), *(word for word in telling[:6] if word not in " ".join(subjects))]
+    is_recent = re.search(r"\b(latest|news?|this year|recent)\b", question, re.IGNORECASE)
+    return " ".join(filter(None, [*words, task["today"][:4] if is_recent else ""]))
+
+
+def _applies(aim, question):
+    return not (
+        questions.SMALL_TALK.match(question)
+        or questions.THANKS.match(question)
+        or (
+            "Does not apply to a question with one short answer" in aim
+            and questions.has_short_answer(question)
+        )
+        or ("Applies only if" in aim and not questions.is_long(question))
+    )
+
+
+def address(task):
+    return found[0] if (found := re.search(r"https?://\S+", task.material)) else "NONE"

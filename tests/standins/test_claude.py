@@ -1,0 +1,299 @@
+"""The stand-in is held against recordings of the real API, and its mind against the real instructions."""
+
+import asyncio
+import json
+import re
+from pathlib import Path
+
+import aiohttp
+import pytest
+
+from tests.standins.claude import Claude, wire
+from tests.standins.claude.mind import ROLES, Mind, role_of
+from tests.standins.claude.rules import HAIKU, SONNET, VERSION
+from tests.standins.claude.server import KEY
+from tests.standins.claude.turn import Turn
+
+INSTRUCTIONS = Path(__file__).parents[2] / "instructions"
+ROUTING = (INSTRUCTIONS / "routing.md").read_text("utf-8")
+HEADERS = {"Authorization": f"Bearer {KEY}", "anthropic-version": VERSION}
+SEARCH = {"type": "web_search_20260318", "name": "web_search", "allowed_callers": ["direct"], "max_uses": 1}
+FETCH = {"type": "web_fetch_20260318", "name": "web_fetch"}
+FAST = {"model": HAIKU, "thinking": {"type": "disabled"}}
+
+
+def tagged(**parts):
+    return "\n\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in parts.items() if text)
+
+
+async def post(claude, material="Hello", headers=HEADERS, **fields):
+    body = {"model": SONNET, "max_tokens": 500, "messages": [{"role": "user", "content": material}]} | fields
+    async with aiohttp.request("POST", f"{claude.url}/v1/messages", json=body, headers=headers) as response:
+        return response.status, await response.text()
+
+
+def parsed(text):
+    events = [json.loads(data) for data in re.findall(r"^data: (.*)$", text, re.MULTILINE)]
+    return events or json.loads(text)
+
+
+def fields_of(value, path=""):
+    """Every field as a path, with the `type` of each object on the way."""
+    if isinstance(value, list):
+        return set().union(*(fields_of(item, path) for item in value))
+    if isinstance(value, dict):
+        here = f"{path}/{value.get('type', '')}"
+        return set().union(*(fields_of(item, f"{here}.{name}") for name, item in value.items()))
+    return {path}
+
+
+def order_of(events):
+    kinds = (event["type"] + event.get("delta", {}).get("type", "") for event in events)
+    return list(dict.fromkeys(kinds))
+
+
+@pytest.fixture
+def recorded(shared):
+    return lambda name: parsed((shared / "recordings/anthropic" / name).read_text("utf-8"))
+
+
+async def test_a_stream_has_the_events_and_fields_of_a_recorded_one(claude, recorded):
+    ours, real = parsed((await post(claude, stream=True))[1]), recorded("structured_thinking.sse")
+    assert order_of(ours) == order_of(real)
+    assert fields_of(ours) <= fields_of(real)
+
+
+@pytest.mark.parametrize(
+    ("name", "stream"), [("search_citations.sse", True), ("search_citations.json", False)]
+)
+async def test_a_search_has_the_fields_and_the_tokens_of_a_recorded_one(claude, recorded, name, stream):
+    question = tagged(question="What is Obsidian?", aim="Independent reviews")
+    _, text = await post(claude, question, system="# Search", tools=[SEARCH], stream=stream, **FAST)
+    real = fields_of(recorded(name))
+    assert fields_of(parsed(text)) == {field for field in real if "citation" not in field}
+    assert text.count('"web_search_result"') == 5
+    assert 9000 < claude.calls[0].input_tokens < 12_000
+
+
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [("fetch_ok.json", "https://obsidian.example/"), ("fetch_error.json", "https://no.example/")],
+)
+async def test_a_fetch_has_the_fields_of_a_recorded_one(claude, recorded, name, url):
+    _, text = await post(claude, url, system="# Fetch", tools=[FETCH], **FAST)
+    real = {field for field in fields_of(recorded(name)) if "thinking" not in field}
+    assert real <= fields_of(parsed(text))
+
+
+@pytest.mark.parametrize(
+    ("fault", "name"),
+    [
+        ("too_long", "error_400_prompt_too_long.json"),
+        ("bad_key", "error_401_auth.json"),
+        ("unknown_model", "error_404_model.json"),
+        ("rate_limit", "error_429_rate_limit.json"),
+    ],
+)
+async def test_errors_are_like_the_recorded_ones(claude, recorded, fault, name):
+    claude.fail(fault)
+    status, text = await post(claude)
+    assert f"_{status}_" in name
+    assert fields_of(parsed(text)) == fields_of(recorded(name))
+
+
+async def test_a_long_prompt_is_written_to_the_cache_and_then_read_as_recorded(claude, recorded):
+    system = [{"type": "text", "text": "word" * 7351, "cache_control": {"type": "ephemeral"}}]
+    for name in ("cache_1_write.json", "cache_2_read.json"):
+        ours, real = parsed((await post(claude, system=system, **FAST))[1]), recorded(name)
+        assert fields_of(ours) == fields_of(real)
+        for count in ("cache_creation_input_tokens", "cache_read_input_tokens"):
+            assert ours["usage"][count] == real["usage"][count]
+
+
+def shaped(properties, **more):
+    schema = {"type": "object", "properties": properties, "additionalProperties": False} | more
+    return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
+
+UNIONS = {f"f{n}": {"anyOf": [{"type": "string"}, {"type": "null"}]} for n in range(17)}
+REJECTED = {
+    "x-api-key": ({"headers": {"x-api-key": KEY, "anthropic-version": VERSION}}, 401),
+    "version": ({"headers": {"Authorization": f"Bearer {KEY}"}}, 400),
+    "model": ({"model": "claude-sonet-5-6"}, 404),
+    "temperature": ({"temperature": 0}, 400),
+    "prefill": (
+        {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "{"}]},
+        400,
+    ),
+    "empty message": ({"material": " "}, 400),
+    "no thinking": ({"thinking": {"type": "disabled"}}, 400),
+    "budget": ({"model": HAIKU, "thinking": {"type": "enabled", "budget_tokens": 1024}}, 400),
+    "effort": (FAST | {"output_config": {"effort": "max"}}, 400),
+    "forced tool": ({"tools": [SEARCH], "tool_choice": {"type": "any"}}, 400),
+    "both lists": ({"tools": [SEARCH | {"allowed_domains": ["a.example"], "blocked_domains": []}]}, 400),
+    "scheme": ({"tools": [SEARCH | {"allowed_domains": ["https://a.example"]}]}, 400),
+    "open object": (shaped({}, additionalProperties=True), 400),
+    "keyword": (shaped({"n": {"type": "integer", "minimum": 1}}), 400),
+    "optional": (shaped({f"f{n}": {"type": "string"} for n in range(25)}), 400),
+    "unions": (shaped(UNIONS), 400),
+    "recursion": (shaped({"a": {"$ref": "#/$defs/A"}}, **{"$defs": {"A": {"$ref": "#/$defs/A"}}}), 400),
+}
+
+
+@pytest.mark.parametrize("case", REJECTED)
+async def test_it_rejects_what_the_real_api_rejects(claude, case):
+    fields, status = REJECTED[case]
+    assert (await post(claude, **fields))[0] == status
+
+
+async def test_max_tokens_cuts_the_reply(claude):
+    claude.behave("other", lambda _, honest: honest * 100)
+    reply = parsed((await post(claude, max_tokens=5, **FAST))[1])
+    assert (reply["stop_reason"], reply["content"][0]["text"]) == ("max_tokens", "OK" * 10)
+
+
+def test_the_claude_profile_keeps_its_stated_pace():
+    def seconds_until(turn, kind):
+        timed = list(wire.events(turn, wire.PROFILES["claude"]))
+        end = next(at for at, (_, event) in enumerate(timed) if kind in json.dumps(event))
+        return sum(pause for pause, _ in timed[: end + 1])
+
+    talk, search = Turn(SONNET, 2000, {"input_tokens": 1}), Turn(HAIKU, 2000, {"input_tokens": 1})
+    talk.say("word" * 1200)
+    search.result(search.use("web_search", {"query": "x" * 35}), [])
+    assert seconds_until(talk, "message_stop") == pytest.approx(1.2 + 10)
+    assert seconds_until(search, "web_search_tool_result") == pytest.approx(1.2 + 0.1 + 1.5)
+
+
+async def test_a_held_role_waits_and_others_do_not(claude):
+    with claude.hold("writer") as hold:
+        held = asyncio.create_task(post(claude, system="# Writer"))
+        await hold.reached()
+        assert (await post(claude))[0] == 200
+        assert not held.done()
+    assert (await held)[0] == 200
+
+
+async def test_random_faults_follow_their_seed(serve):
+    async def statuses(seed):
+        claude = serve(Claude(fault_rates={"overloaded": 0.5}, seed=seed))
+        return [(await post(claude))[0] for _ in range(12)]
+
+    first = await statuses(1)
+    assert set(first) == {200, 529}
+    assert first == await statuses(1) != await statuses(2)
+
+
+def test_every_instruction_with_a_heading_has_a_role():
+    texts = [path.read_text("utf-8") for path in INSTRUCTIONS.glob("*.md")]
+    assert sorted(role_of(text) for text in texts if text.startswith("# ")) == sorted(
+        ROLES.keys() - {"other"}
+    )
+
+
+def routed(message, instructions=ROUTING, **parts):
+    return json.loads(Mind().reply("router", instructions, tagged(message=message, **parts)))
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Tell me about Notion", {"route": "research", "language": "en"}),
+        ("What are the use cases of microservices?", {"route": "research"}),
+        ("Compare Valkey and Redis", {"route": "compare", "understood": "Comparing Valkey and Redis."}),
+        ("Zendesk or Intercom for 40 seats, under $30k a year?", {"route": "compare", "situation": True}),
+        ("Alternatives to Obsidian", {"route": "compare"}),
+        ("An analysis of Postgres vs MySQL, in depth", {"route": "analysis", "deep": True}),
+        ("Make the case for on-device small language models as a story", {"route": "story"}),
+        ("Was ist die Pomodoro-Technik?", {"route": "research", "language": "de"}),
+        ("Write a memo on Valkey for executives, in 100 words", {"format": "memo", "words": 100}),
+        ("When was Redis released?", {"format": "answer"}),
+        (
+            "Research Anki, nothing from Reddit, since 2025",
+            {"never_sites": ["reddit.com"], "since": "2025-01-01"},
+        ),
+        ("Research Anki, only arxiv.org", {"only_sites": ["arxiv.org"], "understood": "Researching Anki."}),
+        ("every Monday at 9, what's new with Valkey", {"route": "research", "cron": "0 9 * * 1"}),
+        ("Tell me about Mercury, the bank", {"meaning": "Mercury, the business bank"}),
+    ],
+)
+def test_new_questions_are_read(message, expected):
+    assert routed(message).items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("message", "route", "intent"),
+    [
+        ("Make it an email for executives", "direct", "rewrite"),
+        ("where does the price come from?", "direct", "ask"),
+        ("What specialists did you use?", "direct", "who_ran"),
+        ("as a Word file", "direct", "export"),
+        ("Watch this daily", "direct", "watch"),
+        ("now add Roam", "compare", "extend"),
+        ("analyse that", "analysis", "extend"),
+        ("I meant the bank", "research", "correct"),
+        ("Kim, is this what you need?", "ignore", "about"),
+        ("thanks a lot", "ignore", "thanks"),
+    ],
+)
+def test_follow_ups_are_read(message, route, intent):
+    reply = routed(message, earlier="Compare Notion vs Obsidian", addressed="no")
+    assert (reply["route"], reply["intent"]) == (route, intent)
+
+
+def test_editing_the_table_changes_routing():
+    edited = ROUTING.replace('"analyse that"', '"analyse that"; "dissect the market"')
+    assert routed("Dissect Valkey")["route"] == "research"
+    assert routed("Dissect Valkey", edited)["route"] == "analysis"
+
+
+QUOTES = """[S1]
+  (source: Acme news)
+  > Acme has committed to offline editing for all customers.
+[S2]
+  (source: Acme help)
+  > Acme does not encrypt shared notes."""
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verdict"),
+    [
+        ("Acme has committed to offline editing [S1]", "supported"),
+        ("Choose Acme for travel, because Acme has committed to offline editing [S1]", "judgement"),
+        ("Is that enough?", "neutral"),
+        ("Acme has offline editing for all customers [S1]", "unsupported"),
+        ("Acme does encrypt shared notes [S2]", "unsupported"),
+        ("Acme has committed to offline editing [S2]", "unsupported"),
+        ("Acme leads the market in customer delight [S1]", "unsupported"),
+        (
+            "Zeta has committed to offline editing for all customers [S1]\n   Names that the quotes lack: Zeta",
+            "unsupported",
+        ),
+    ],
+)
+def test_the_checker_compares_each_sentence_with_its_own_quotes(sentence, verdict):
+    assert (
+        Mind().reply("checker", "", tagged(quotes=QUOTES, sentences=f"1: {sentence}")).split()[1] == verdict
+    )
+
+
+def test_the_checker_rejects_the_share_of_first_drafts_that_it_is_told_to():
+    sentences = "\n".join(f"{n}: Acme has committed to offline editing {n} [S1]" for n in range(500))
+    assert 30 < Mind(0.1).reply("checker", "", tagged(quotes=QUOTES, sentences=sentences)).count("unsup") < 70
+
+
+def test_notes_hold_the_facts_asked_for_and_cite_their_real_lines():
+    lines = {4 * n: f"Acme ships anvil number {n} within one week." for n in range(1, 10)}
+    shown = "\n".join(f"L{number} {text}" for number, text in lines.items())
+    documents = f"Doc 7: Acme (https://acme.example/)\nL1 pip install acme --upgrade now or later.\n{shown}"
+    notes = Mind().reply("researcher", "", tagged(documents=documents, angle="Speed: week", facts="6"))
+    facts = re.findall(r"(.+) \[Doc 7:L(\d+)\]\.", notes)
+    assert len(facts) == len(notes.splitlines()) == 6
+    assert all(lines[int(number)] == f"{text}." for text, number in facts)
+
+
+@pytest.mark.parametrize("words", [100, 300, 1200])
+def test_the_writer_writes_as_much_as_it_is_asked_for(words):
+    findings = "\n".join(f"[S{n}] Acme ships anvil number {n} within one week." for n in range(1, 200))
+    text = Mind().reply("writer", "", tagged(findings=findings, question="What is Acme?", words=str(words)))
+    assert len(re.sub(r" \[S\d+\]", "", text).split()) == pytest.approx(words, abs=10)
