@@ -14,7 +14,7 @@ from bot.settings import RedisSettings, SlackSettings
 from specialists.failures import Failure
 
 SLACK_SECONDS = 30
-REDIS_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
+REDIS_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}
 
 
 def connect_redis(settings: RedisSettings) -> redis.Redis:
