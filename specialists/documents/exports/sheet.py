@@ -21,11 +21,11 @@ class Sheet(FPDF):
     # markers, which `printable` takes out of every string, no text needs escaping or can become markup.
     MARKDOWN_BOLD_MARKER = "\x01\x02"
     MARKDOWN_ITALICS_MARKER = "\x03\x04"
-    MARKDOWN_MARKERS = (MARKDOWN_BOLD_MARKER, MARKDOWN_ITALICS_MARKER)
+    MARKDOWN_MARKERS = (MARKDOWN_BOLD_MARKER, MARKDOWN_ITALICS_MARKER, "\x10\x11", "\x12\x13")
     MARKDOWN_ESCAPE_CHARACTER = "\x0e"
     MARKDOWN_LINK_REGEX = re.compile("^\x05(.+?)\x06(.+?)\x07(.*)$", re.DOTALL)
     MARKDOWN_BULLET_REGEX = re.compile("^\x0f")
-    MARKDOWN_LINK_COLOR = f"#{style.ACCENT}"
+    MARKDOWN_LINK_COLOR = f"#{style.ACCENT}"  # type: ignore[assignment]  # typed from its default, None
     MARKDOWN_LINK_UNDERLINE = False
 
     def __init__(self, page: Page) -> None:

@@ -8,6 +8,7 @@ from typing import assert_never
 import docx
 from docx.document import Document
 from docx.enum.section import WD_ORIENT
+from docx.enum.table import WD_TABLE_DIRECTION
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -71,8 +72,10 @@ def _blank(page: Page) -> Document:
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = _MARGIN
     for name, (size, colour, before, after) in _STYLES.items():
         font, layout = document.styles[name].font, document.styles[name].paragraph_format
-        font.name, font.size, font.color.rgb = "Calibri", Pt(size), RGBColor.from_string(colour)
+        font.name, font.size, font.color.rgb = style.OFFICE_FONT, Pt(size), RGBColor.from_string(colour)
         layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1.1
+    for border in document.styles["Table Grid"].element.xpath(".//w:tblBorders/*"):
+        border.set(qn("w:color"), style.RULE)
     quote = document.styles["Quote"].paragraph_format
     quote.left_indent = quote.right_indent = Mm(8)
     return document
@@ -155,7 +158,7 @@ def _table(document: Document, table: Table) -> None:
     drawn = document.add_table(len(table.rows), len(columns), style="Table Grid")
     drawn.autofit = False
     if style.is_right_to_left(" ".join(style.words(cell) for column in columns for cell in column)):
-        drawn._tbl.tblPr.bidiVisual_val = True
+        drawn.table_direction = WD_TABLE_DIRECTION.RTL
     full_width = sum(column.width or 0 for column in drawn.columns)
     for column, texts, share in zip(drawn.columns, columns, style.shares(table), strict=True):
         column.width = width = Emu(round(full_width * share))

@@ -1,5 +1,8 @@
 """A chart that Word draws itself. Office shares one chart format, which python-pptx writes."""
 
+# python-pptx's charts have no annotations.
+# mypy: allow-untyped-calls
+
 from itertools import cycle
 
 from docx.document import Document
@@ -50,7 +53,8 @@ def _chart_xml(chart: Chart) -> bytes:
     is_line = chart.kind == "line"
     xml = parse_chart(data.xml_bytes(XL_CHART_TYPE.LINE if is_line else XL_CHART_TYPE.BAR_CLUSTERED))
     drawn = OfficeChart(xml, None)
-    drawn.has_title, drawn.has_legend, drawn.font.size = False, True, Pt(9)
+    drawn.has_title, drawn.has_legend = False, True
+    drawn.font.name, drawn.font.size = style.OFFICE_FONT, Pt(9)
     drawn.legend.position, drawn.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
     drawn.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     drawn.value_axis.major_gridlines.format.line.color.rgb = RGBColor.from_string(style.RULE)

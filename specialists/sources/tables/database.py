@@ -40,7 +40,7 @@ def run_query(database: Path, settings: FileSettings, files: Mapping[str, str], 
             query = parse(connection, sql)
             read = tables_read(query, files)
             names = connection.execute("SELECT lower(column_name) FROM duckdb_columns() WHERE NOT internal")
-            refuse_typed_figures(query, files, [name for (name,) in names.fetchall()])
+            refuse_typed_figures(query, [name for (name,) in names.fetchall()])
             relation = connection.sql(sql)
             columns, values = relation.columns, relation.limit(MAX_ROWS + 1).fetchall()
     except duckdb.Error as error:

@@ -47,11 +47,11 @@ def _sheets(path: Path, settings: FileSettings) -> Iterator[Grid]:
             raise Unreadable(f"It unpacks to more than {settings.max_unpacked_mb} MB. Send it as CSV.")
         with (
             path.open("rb") as file,
-            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as workbook,
+            CalamineWorkbook.from_filelike(file) as workbook,
         ):
             for sheet in workbook.sheets_metadata:
                 if sheet.typ == SheetTypeEnum.WorkSheet:
-                    values = workbook.get_sheet_by_name(sheet.name).iter_rows()
+                    values = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).iter_rows()
                     rows = [list(map(_cell, row)) for row in values]
                     yield Grid(rows, sheet.name, is_hidden=sheet.visible != SheetVisibleEnum.Visible)
     except PasswordError as error:
@@ -93,7 +93,7 @@ def _delimited(text: str) -> Grid:
         rows.extend(reader)  # type: ignore[arg-type]  # a list of strings is a Row that nobody else holds
     except csv.Error as error:
         raise Unreadable(
-            f"Row {len(rows) + 1} has a stray or unclosed quotation mark. Mend it, or send the table as .xlsx."
+            f"Row {len(rows) + 1} has a stray or unclosed quotation mark. Mend it, or send it as .xlsx."
         ) from error
     if declared:
         rows[0] = []

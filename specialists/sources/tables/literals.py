@@ -35,8 +35,8 @@ class Origin(IntEnum):
     DATA = 4
 
 
-def refuse_typed_figures(query: Node, tables: Collection[str], columns: Collection[str]) -> None:
-    _Tracer(query, tables, columns).query(query)
+def refuse_typed_figures(query: Node, columns: Collection[str]) -> None:
+    _Tracer(query, columns).query(query)
 
 
 def _refuse(what: object) -> NoReturn:
@@ -47,12 +47,12 @@ def _refuse(what: object) -> NoReturn:
 
 
 class _Tracer:
-    def __init__(self, query: Node, tables: Collection[str], columns: Collection[str]) -> None:
+    def __init__(self, query: Node, columns: Collection[str]) -> None:
         nodes = list(descendants(query))
         self._defined = {entry["key"].lower() for node in nodes for entry in _ctes(node)}
         aliases = {node["alias"].lower() for node in nodes if node.get("alias") and "class" not in node}
         outputs = {node["alias"].lower() for node in nodes if node.get("alias") and "class" in node}
-        self._whole_rows = (self._defined | aliases) - outputs - {*columns, *tables}
+        self._whole_rows = (self._defined | aliases | {"unnamed_subquery"}) - outputs - {*columns}
         self._label = self._measure = ""
 
     def query(self, node: Node) -> None:
@@ -197,7 +197,8 @@ def _values(name: str, call: Node) -> list[Node]:
     orders = call.get("order_bys", {}).get("orders")
     if name in functions.ORDERED and orders and len(arguments) < (1 if name == "mode" else 2):
         return [order["expression"] for order in orders]
-    if any(argument.get("name") for argument in call["arguments"]):
+    names_fields = name == "regexp_extract" and len(arguments) > 2 and _number(arguments[2]) is None
+    if names_fields or any(argument.get("name") for argument in call["arguments"]):
         return arguments
     return [value for place, value in enumerate(arguments) if place not in functions.OPTIONS.get(name, ())]
 

@@ -105,6 +105,8 @@ def test_a_typed_figure_is_refused(query, selected):
         ('SELECT s::TEXT FROM (SELECT x AS "42" FROM t) s', "is a table"),
         ('SELECT k FROM (SELECT x AS "42" FROM t) UNPIVOT (v FOR k IN ("42"))', "own columns"),
         ("SELECT k FROM t UNPIVOT (v FOR k IN (x AS '42'))", "own columns"),
+        ('WITH t AS (SELECT x AS "42" FROM t) SELECT t::TEXT FROM t', "is a table"),
+        ("SELECT regexp_extract(g, '(a)', ['42']) FROM t", "typed"),
         ("SELECT * FROM t, (VALUES (42))", "VALUES"),
         ("WITH c AS (FROM t) SELECT count(*)", "reads no table"),
         ("WITH RECURSIVE r AS (SELECT x FROM t UNION ALL FROM r) FROM r", "Recursion"),

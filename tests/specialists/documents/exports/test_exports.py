@@ -1,0 +1,208 @@
+import csv
+import ctypes
+import io
+import subprocess
+import sys
+import zipfile
+
+import docx
+import pypdfium2
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+
+from specialists.documents.exports import export
+from specialists.documents.page import (
+    Chart,
+    Heading,
+    Items,
+    Note,
+    Page,
+    Paragraph,
+    Quotation,
+    Series,
+    Span,
+    Table,
+    plain,
+    saying,
+)
+from specialists.failures import Failure
+
+URL = "https://example.com/pricing?a=1&b=2#:~:text=is%20free"
+CITED = (Span(text="Strong. ", bold=True), Span(text="Free "), Span(text="[1]", url=URL))
+MARKUP = r"**a** __b__ --c-- [d](https://e.example) {nb} \ <w:p>&amp;"
+SERIES = (Series(name="Seats <&>", values=(-12.5, 4321)),)
+PAGE = Page(
+    blocks=(
+        Heading(text="Notion", level=1),
+        Paragraph(text=(Span(text=MARKUP + "\x00\x05"), Span(text=" here", url="file:///notes"))),
+        Table(rows=((plain("Subject"), plain("Price")), (plain("Notion"), CITED))),
+        Items(items=(plain("First"),), numbered=True),
+        Items(items=(plain("Second"),), numbered=True),
+        Quotation(text="It is free."),
+        Chart(kind="bar", title="Growth", categories=("May", "June"), series=SERIES),
+        Chart(kind="line", title="Trend", categories=("July", "August"), series=SERIES),
+        Note(text="Two sources"),
+    )
+)
+
+
+@pytest.fixture
+def install_font(tmp_path, monkeypatch):
+    """The machine has only the fonts that a test makes."""
+    monkeypatch.setenv("XDG_DATA_DIRS", str(tmp_path))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    (tmp_path / "fonts").mkdir()
+
+    def install(name, codes):
+        names = {code: f"uni{code:04X}" for code in codes}
+        glyphs = [".notdef", *names.values()]
+        pen = TTGlyphPen(None)
+        pen.moveTo((50, 0))
+        pen.lineTo((250, 700))
+        pen.lineTo((450, 0))
+        pen.closePath()
+        builder = FontBuilder(1000)
+        builder.setupGlyphOrder(glyphs)
+        builder.setupCharacterMap(names)
+        builder.setupGlyf(dict.fromkeys(glyphs, pen.glyph()))
+        builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (500, 50)))
+        builder.setupHorizontalHeader(ascent=800, descent=-200)
+        builder.setupNameTable({"familyName": name, "styleName": "Regular", "fullName": name})
+        builder.setupOS2()
+        builder.setupPost()
+        builder.save(tmp_path / "fonts" / f"{name}.ttf")
+
+    install("Plain", range(32, 127))
+    return install
+
+
+def pdf_text(page):
+    return "\n".join(
+        sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(export(page, "pdf"))
+    )
+
+
+def pdf_links(page):
+    document = pypdfium2.PdfDocument(export(page, "pdf"))
+    sheet, raw = document[0], pypdfium2.raw
+    place, link, url = ctypes.c_int(), raw.FPDF_LINK(), ctypes.create_string_buffer(200)
+    while raw.FPDFLink_Enumerate(sheet, place, link):
+        raw.FPDFAction_GetURIPath(document, raw.FPDFLink_GetAction(link), url, len(url))
+        yield url.value.decode()
+
+
+def test_a_pdf_holds_every_block_and_only_its_own_links(install_font):
+    text = pdf_text(PAGE)
+    for expected in (
+        MARKUP,
+        "Strong. Free [1]",
+        "1. Second",
+        "It is free.",
+        "-12.5",
+        "August",
+        "Two sources",
+    ):
+        assert expected in text
+    assert set(pdf_links(PAGE)) == {URL}
+
+
+@pytest.mark.parametrize(("text", "package"), [("料金", "fonts-noto-cjk"), ("शक्ति", "fonts-noto-core")])
+def test_a_script_without_a_font_names_the_package(install_font, text, package):
+    with pytest.raises(Failure, match=package):
+        export(saying(text), "pdf")
+
+
+def test_another_font_sets_hebrew_from_right_to_left(install_font):
+    install_font("Hebrew", range(0x5D0, 0x5EB))
+    page = Page(blocks=(Paragraph(text=(Span(text="אב ", bold=True), Span(text="גד 12"))),))
+    text = pypdfium2.PdfDocument(export(page, "pdf"))[0].get_textpage()
+    lefts = {
+        text.get_text_range(place, 1): text.get_charbox(place)[0] for place in range(text.count_chars() - 1)
+    }
+    assert sorted("אבגד12", key=lefts.get) == list("12דגבא")
+
+
+def test_a_long_table_repeats_its_header(install_font):
+    page = Page(blocks=(Table(rows=((plain("Header"),), *[(plain("row"),)] * 50)),))
+    text = pdf_text(page)
+    assert (text.count("Header"), text.count("row")) == (2, 50)
+
+
+@pytest.mark.parametrize("kind", ["md", "docx", "pdf"])
+@pytest.mark.parametrize("values", [(), (0,), (5, 5), (1e-9, 3e-9), (-1e15, 1e15)])
+def test_empty_flat_and_ragged_content_is_exported(install_font, kind, values):
+    series = (Series(name="", values=values),)
+    charts = [
+        Chart(kind=k, title="", categories=("x" * 300,) * len(values), series=series) for k in ("bar", "line")
+    ]
+    tables = [Table(rows=()), Table(rows=((plain("a"),), (plain("b" * 300), plain(""))))]
+    assert export(Page(blocks=(*charts, *tables, Paragraph(text=()), Items(items=((),)))), kind)
+
+
+def test_word_holds_every_block_in_its_own_styles():
+    content = export(PAGE, "docx")
+    document = docx.Document(io.BytesIO(content))
+    styles = {paragraph.text: paragraph.style.name for paragraph in document.paragraphs}
+    assert [styles[text] for text in ("Notion", f"{MARKUP} here", "It is free.")] == [
+        "Heading 1",
+        "Normal",
+        "Quote",
+    ]
+    cell = document.tables[0].cell(1, 1).paragraphs[0]
+    assert (cell.text, cell.runs[0].bold) == ("Strong. Free [1]", True)
+    assert [relation.target_ref for relation in document.part.rels.values() if relation.is_external] == [URL]
+    assert len(set(document.element.xpath("//w:numId/@w:val"))) == 2
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        assert b"4321" in archive.read("word/charts/chart1.xml")
+        assert b"lineChart" in archive.read("word/charts/chart2.xml")
+
+
+def test_word_marks_direction():
+    page = Page(blocks=(Table(rows=((plain("המחיר של Notion Plus גבוה"),),)),))
+    (table,) = docx.Document(io.BytesIO(export(page, "docx"))).tables
+    runs = table.cell(0, 0).paragraphs[0].runs
+    assert [(run.text, run.font.rtl) for run in runs] == [
+        ("המחיר של ", True),
+        ("Notion Plus", None),
+        (" גבוה", True),
+    ]
+    assert table.table_direction
+
+
+def cells(page):
+    content = export(page, "csv")
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def test_csv_is_the_first_table_with_its_addresses():
+    assert cells(PAGE) == [["Subject", "Price"], ["Notion", f"Strong. Free [1] {URL}"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        ("=1+1", "'=1+1"),
+        ("\t@A1", "'@A1"),
+        ("-2+3", "'-2+3"),
+        ("a;=1", "a;'=1"),
+        ("-2.5", "-2.5"),
+        ('é, "x"', 'é, "x"'),
+    ],
+)
+def test_csv_holds_no_formula(text, cell):
+    assert cells(Page(blocks=(Table(rows=((plain(text),),)),))) == [[cell]]
+
+
+def test_csv_needs_a_table():
+    with pytest.raises(Failure, match="no table"):
+        export(saying("Words."), "csv")
+
+
+def test_heavy_libraries_load_only_when_used():
+    code = (
+        "import sys, specialists.documents.exports, specialists.sources.tables.workbook; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"fpdf", "docx", "pptx", "duckdb"} & set(loaded)
