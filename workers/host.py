@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
 
-from specialists.chains.dossier import Dossier
-
 from bot.listeners import files
 from bot.listeners.remarks import remarks_before
 from bot.runs import tally
 from bot.runs.record import ThreadRecord
 from bot.workspace import Workspace
+from specialists.chains.dossier import Dossier
 from specialists.documents.wording import Phrases
 from specialists.failures import Failure, OutOfMoney
 from specialists.host import Event
@@ -33,6 +32,7 @@ class ThreadHost:
     on_step: Callable[[], Awaitable[None]]
     later: asyncio.Queue[Request]
     _saving: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _remarks: Sequence[Remark] | None = None
 
     def __post_init__(self) -> None:
         self._steps = self._finished_steps()
@@ -60,8 +60,12 @@ class ThreadHost:
         return path
 
     async def remarks(self) -> Sequence[Remark]:
-        ts = self.request_id.rpartition(":")[2]  # a request that a button made ends in its message's ts
-        return await remarks_before(self.workspace.slack, self.record.thread, ts, self.workspace.me.user)
+        if self._remarks is None:
+            ts = self.request_id.rpartition(":")[2]  # a request that a button made ends in its message's ts
+            self._remarks = await remarks_before(
+                self.workspace.slack, self.record.thread, ts, self.workspace.me.user
+            )
+        return self._remarks
 
     async def interjection(self) -> Request:
         while self.dossier.absorbed((request := await self.later.get()).id):

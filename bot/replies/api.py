@@ -119,7 +119,8 @@ class Slack:
         while True:
             answer = await self.call("conversations.replies", channel=thread.channel, ts=thread.ts, **page)
             for message in answer["messages"]:
-                yield message
+                if "cursor" not in page or message["ts"] != thread.ts:  # every page starts with the root
+                    yield message
             page["cursor"] = answer.get("response_metadata", {}).get("next_cursor")
             if not page["cursor"]:
                 return

@@ -55,7 +55,7 @@ async def tell_operators(slack: Slack, store: Store, operators: Sequence[str], p
 
 
 class WaitingRoom:
-    """Tells people whose question no worker has taken. The bot does this, as there may be no worker at all."""
+    """Tells people whose question has to wait. The bot does this, as there may be no worker at all."""
 
     def __init__(self, slack: Slack, store: Store) -> None:
         self._slack = slack

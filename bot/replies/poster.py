@@ -193,7 +193,7 @@ class Poster:
         """Slack shares a file a moment after it has answered, and the next post should come below it."""
         with suppress(Refused, Unsure):
             for _ in range(6):
-                if (await self.slack.call("files.info", file=file_id))["file"].get("shares"):
+                if (await self.slack.call("files.info", file=file_id))["file"].get("shares") != {}:
                     return
                 await asyncio.sleep(0.5)
 

@@ -1,0 +1,87 @@
+import asyncio
+
+import pytest
+
+from bot.replies import parcels
+from bot.replies.blocks import Message
+from bot.replies.poster import Poster
+from bot.runs import inbox
+from bot.runs.record import Lost
+from specialists.documents.page import Heading, Page, Paragraph, plain, saying
+from specialists.documents.wording import Phrases
+from specialists.host import Reply
+
+SECTIONS = [
+    (f"Heading {number}", f"Section {number} ends here. " + "Filler words. " * 20) for number in range(60)
+]
+LONG = Reply(
+    kind="document",
+    page=Page(
+        blocks=[b for head, text in SECTIONS for b in (Heading(text=head), Paragraph(text=plain(text)))]
+    ),
+    lead=saying("The bottom line."),
+)
+
+
+@pytest.fixture
+def poster_of(workspace):
+    return lambda record: Poster(workspace.slack, record, workspace.me.user)
+
+
+async def on_its_way(slack, posting):
+    slack.latency = 0.3
+    task = asyncio.create_task(posting)
+    await asyncio.to_thread(slack.wait_for, lambda: slack.called("chat.postMessage"))
+    return task
+
+
+async def test_of_two_posts_that_cross_one_stays(slack, thread, record, take_over, poster_of):
+    stalled = await on_its_way(slack, poster_of(record).post("key", Message("Once")))
+    successor = poster_of(await take_over())
+    kept = await asyncio.gather(stalled, successor.post("key", Message("Once")))
+
+    assert len(slack.called("chat.postMessage")) == 2
+    assert kept == [reply.ts for reply in thread.replies] * 2
+
+
+async def test_a_holder_that_is_cut_off_in_a_post_takes_back_its_copy(
+    slack, thread, record, take_over, poster_of
+):
+    loser = poster_of(record)
+    (await on_its_way(slack, loser.post("key", Message("Once")))).cancel()
+    kept = await poster_of(await take_over()).post("key", Message("Once"))
+    assert len(thread.replies) == 2
+
+    await loser.abandon()
+    assert [reply.ts for reply in thread.replies] == [kept]
+
+
+async def test_a_post_that_crosses_with_the_deletion_of_its_question_is_taken_back(
+    slack, store, thread, record, poster_of
+):
+    posting = await on_its_way(slack, poster_of(record).post("key", Message("Too late")))
+    await inbox.forget(store, record.thread, thread.ts)
+
+    with pytest.raises(Lost):
+        await posting
+    assert not thread.replies
+
+
+async def test_a_long_document_goes_whole_as_a_file_above_its_bottom_line(thread, record, poster_of):
+    for _ in range(2):  # as after a takeover
+        await parcels.deliver(poster_of(record), "order", parcels.of_reply(LONG, "request", Phrases()))
+
+    [file], [lead] = thread.files, thread.replies
+    assert all(
+        head in file.content.decode() and text.strip() in file.content.decode() for head, text in SECTIONS
+    )
+    assert (thread.messages[-1].ts, lead.text) == (lead.ts, "The bottom line.")
+    assert "Evidence" in lead.buttons
+
+
+async def test_where_uploads_are_off_it_is_split_and_nothing_is_missing(slack, thread, record, poster_of):
+    slack.faults.fail("files.getUploadURLExternal", "file_uploads_disabled")
+    await parcels.deliver(poster_of(record), "order", parcels.of_reply(LONG, "request", Phrases()))
+
+    assert [thread.text.count(f"Section {number} ends") for number in range(60)] == [1] * 60
+    assert thread.replies[-1].text == "The bottom line."

@@ -1,0 +1,140 @@
+"""Files, forwards, pasted tables and the thread itself come in; evidence and exports go out."""
+
+import pytest
+
+from tests.rig import documents
+
+QUESTION = "Tell me about spaced repetition"
+NOTES = (
+    "The Kestrel pilot ran for 12 weeks in the Lisbon office.\n"
+    "Support tickets fell by 31 percent during the Kestrel pilot.\n"
+    "The Kestrel pilot cost 8,400 euros in licences.\n"
+)
+FILES = {"kestrel.txt": NOTES.encode()}
+
+
+def prompts(rig):
+    return "\n".join(call.material for call in rig.claude.calls)
+
+
+@pytest.mark.parametrize("stubs", [False, True], ids=["whole", "from Slack Connect"])
+def test_an_attached_file_is_a_source(rig, stubs):
+    document = rig.answer(rig.ask("Summarise this file", files=FILES, file_stubs=stubs))
+
+    assert "kestrel.txt" in document.text
+    assert "Kestrel pilot" in document.text
+
+
+def test_the_login_page_in_place_of_a_file_names_the_scope_and_reaches_no_model(rig):
+    rig.slack.faults.fail("download", "login")
+    thread = rig.ask("Summarise this file", files={"plan.pdf": b"%PDF-1.7"})
+    rig.settle()
+
+    assert "files:read" in thread.replies[-1].text
+    assert "Sign in" not in prompts(rig)
+
+
+def test_too_many_files_are_refused_before_anything_is_fetched_or_paid_for(rig):
+    thread = rig.ask("Summarise these", files={f"{number}.txt": b"text" for number in range(11)})
+
+    assert "up to 10 files" in thread.wait_for("Retry").text
+    assert not rig.slack.called("download")
+    assert not rig.claude.calls
+
+
+def test_too_large_a_file_is_refused_before_it_is_fetched(rig):
+    thread = rig.ask("Summarise this", files={"large.txt": bytes(50 * 2**20 + 1)})
+
+    assert "large.txt: it is over the limit of 50 MB" in thread.wait_for("Retry").text
+    assert not rig.slack.called("download")
+
+
+def test_a_forwarded_message_is_read(rig):
+    share = {
+        "is_share": True,
+        "author_name": "Colleague",
+        "text": "Spaced repetition doubles what you recall.",
+    }
+    rig.answer(rig.ask("check this", attachments=[share]))
+
+    assert "doubles what you recall" in rig.claude.calls_of("search")[0].material
+
+
+def test_a_pasted_table_is_read(rig):
+    rows = [["Region", "Sales"], ["Tasmania", "120"], ["Yukon", "340"]]
+    table = {"type": "table", "rows": [[{"type": "raw_text", "text": cell} for cell in row] for row in rows]}
+    document = rig.answer(rig.ask("Analyse this table", attachments=[{"blocks": [table]}]))
+
+    assert "Yukon" in document.text
+
+
+def test_the_thread_is_a_source_without_what_bots_said(rig, monkeypatch):
+    monkeypatch.setattr(rig.slack, "page_size", 2)
+    first, *rest = NOTES.splitlines()
+    thread = rig.slack.say(first, user=rig.slack.COLLEAGUE, channel="C0PILOT")
+    thread.reply("The Kestrel pilot was cancelled, says the build server.", bot_id="B0OTHER")
+    for line in rest:
+        thread.reply(line)
+    thread.reply("turn this thread into a memo", mention=True, user=rig.slack.ASKER)
+
+    assert "Kestrel pilot" in rig.answer(thread).text
+    assert "8,400 euros" in prompts(rig)
+    assert "Colleague" in prompts(rig)
+    assert "build server" not in prompts(rig)
+
+
+def test_the_evidence_button_delivers_quotes_with_their_lines(rig):
+    thread = rig.ask(QUESTION)
+    rig.answer(thread)
+    thread.click("Evidence", user=rig.slack.COLLEAGUE)
+    rig.settle()
+
+    evidence = thread.files[0].content.decode() if thread.files else thread.replies[-1].text
+    assert "S1" in evidence
+    assert ":L" in evidence
+    assert "confidence" in evidence
+
+
+@pytest.mark.parametrize("fault", [None, "lost", "dropped"])
+def test_an_export_arrives_once(rig, fault):
+    thread = rig.ask(QUESTION)
+    rig.answer(thread)
+    if fault:
+        rig.slack.faults.fail("files.completeUploadExternal", fault)
+    thread.click("Word")
+    rig.settle()
+
+    [file] = thread.files
+    assert file.name.endswith(".docx")
+    assert file.content.startswith(b"PK")
+
+
+def test_an_export_can_be_asked_for_in_words(rig):
+    thread = rig.ask(QUESTION)
+    rig.answer(thread)
+    thread.reply("as a PDF")
+    rig.settle()
+
+    assert [file.content[:4] for file in thread.files] == [b"%PDF"]
+    assert len(documents(thread)) == 1
+
+
+def test_an_export_says_so_where_uploads_are_off(rig):
+    rig.slack.faults.fail("files.getUploadURLExternal", "file_uploads_disabled", times=None)
+    thread = rig.ask(QUESTION)
+    rig.answer(thread)
+    thread.click("Markdown")
+
+    thread.wait_for("switched off uploads")
+
+
+def test_a_button_on_a_forgotten_thread_says_so(rig):
+    thread = rig.ask(QUESTION)
+    rig.answer(thread)
+    rig.settle()
+    record = rig.key("thread", thread.channel, thread.ts)
+    assert 29 * 86_400 < rig.redis.ttl(record) <= 30 * 86_400
+    rig.redis.delete(record)
+    thread.click("Evidence")
+
+    assert "no longer have" in thread.wait_for(lambda _: thread.ephemeral)[0].text

@@ -1,0 +1,91 @@
+"""Records that a released version wrote must open in every later one.
+
+`python -m tests.workers.test_stored_format` writes the dump of the current format. Once that format is
+released its dump stays as it is: raise `FORMAT` and write another.
+"""
+
+import base64
+import json
+from pathlib import Path
+
+import pytest
+
+from bot.runs.keys import FORMAT
+from tests.rig import Rig, documents, running
+from tests.standins.slack.surfaces import Thread
+
+DUMPS = Path(__file__).parent / "dumps"
+QUESTIONS = {
+    "finished": "Compare Notion vs Obsidian",
+    "unfinished": "Make the case for spaced repetition as a story",
+}
+
+
+def write_dump():
+    """One thread that was answered, and one whose worker died before the Writer had finished."""
+    with running() as rig:
+        finished = rig.ask(QUESTIONS["finished"])
+        rig.answer(finished)
+        rig.settle()
+        with rig.claude.hold("writer") as writer:
+            unfinished = rig.ask(QUESTIONS["unfinished"])
+            writer.wait()
+            unfinished.wait_for("→ Writer.")
+            rig.slack.wait_for(lambda: unfinished.buttons == ["Stop"])
+            rig.workers[0].kill()
+        keys = [
+            key
+            for kind in ("thread:*", "inbox:*", "leases", "holders")
+            for key in rig.redis.keys(rig.key(kind))
+        ]
+        dump = {
+            "slack": {
+                t.channel: [t.question.raw, *(m.raw for m in t.messages)] for t in (finished, unfinished)
+            },
+            "redis": [command for key in sorted(keys) for command in _commands(rig.redis, key)],
+        }
+    DUMPS.mkdir(exist_ok=True)
+    (DUMPS / f"format-{FORMAT}.json").write_text(json.dumps(dump, separators=(",", ":")) + "\n")
+
+
+def _commands(redis, key):
+    """Plain commands, as DUMP's own format differs between servers."""
+    match redis.type(key):
+        case b"hash":
+            commands = [(b"HSET", key, *pair) for pair in redis.hgetall(key).items()]
+        case b"list":
+            commands = [(b"RPUSH", key, *redis.lrange(key, 0, -1))]
+        case _:
+            commands = [(b"ZADD", key, b"0", member) for member in redis.zrange(key, 0, -1)]
+    return [[base64.b64encode(word).decode() for word in command] for command in commands]
+
+
+def _restore(rig, dump):
+    for command in dump["redis"]:
+        name, *words = map(base64.b64decode, command)
+        rig.redis.execute_command(name.decode(), *words)
+    for name, messages in dump["slack"].items():
+        channel = rig.slack.workspace.join(name)
+        question, *_ = (rig.slack.workspace.store(channel, **message) for message in messages)
+        yield Thread(rig.slack, channel, question["ts"], question["user"], [])
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_stored_threads_still_open(version):
+    with Rig() as rig:
+        finished, unfinished = _restore(rig, json.loads((DUMPS / f"format-{version}.json").read_text()))
+        narrated = len(unfinished.replies)
+        rig.start("bot", "worker")
+        finished.click("Markdown")
+        finished.reply("make it an email")
+        rig.settle()
+
+        assert b"Obsidian" in finished.files[0].content
+        assert len(documents(finished)) == 2
+        assert [reply.ts for reply in unfinished.replies[narrated:]] == [documents(unfinished)[0].ts]
+        assert "Stop" not in unfinished.buttons
+        assert not rig.claude.queries
+
+
+if __name__ == "__main__":
+    write_dump()
