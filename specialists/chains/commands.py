@@ -18,45 +18,51 @@ class Command:
 
 # Stop and help are matched on plain words: lower case, without accents, apostrophes or punctuation.
 _COURTESY = (
-    "please|pls|plz|kindly|ok|okay|oh|oops|no|nope|hey|hi|hello|wait|actually|sorry|just|right now|now|already"
-    "|immediately|thanks|thank you|thx|ai|bot|and|so|for me|for now|thats all"
+    "please|pls|plz|kindly|ok|okay|oh|oops|no no|nope|hey|hi|hello|wait|actually|sorry|just"
+    "|right now|now|already|immediately|thanks|thank you|thx|and|so|for me|for now|thats all|my (?:bad|mistake)"
+    "|that was a mistake|wrong (?:question|topic|channel)|i (?:know|found|have) the answer"
     "|(?:can|could|would|will) (?:you|u|we)|you (?:can|should|must|need to|have to)|lets|go ahead and"
-    "|(?:i|id|we) (?:would )?(?:like|want|need|advise|ask|said|told|command|wish)(?: for)?(?: you)?(?: to)?"
+    "|(?:i|id|we) (?:would )?(?:like|want|need|advise|ask|said|told)(?: for)?(?: you)?(?: to)?"
     "|bitte|danke|jetzt|sofort|mal|sil (?:te|vous) plait|stp|svp|merci|por favor|gracias|ya|obrigad[oa]"
     "|per favore|grazie|alsjeblieft|graag|maar|lutfen|пожалуиста|请|請|吧|ください|下さい|주세요|제발"
 )
-_WORK = (
-    "(?:(?:the|this|that|my|your|all) )?(?:(?:current|last|previous|whole|running) )?"
-    "(?:request|task|process|action|command|job|run|search|research|report|query|question|operation|chain|work"
-    "|analysis|comparison)"
+_WORK = "request|task|process|action|command|search|research|report|query|question|operation|input|run"
+_IT = (
+    f"(?:(?:(?:the|this|that|my|your|all) )?(?:(?:current|last|previous|whole|running) )?(?:{_WORK})"
+    "(?: (?:that )?i (?:gave you|sent|asked for))?"
+    # Without "the", these make topics: "kill chain", "quit my job".
+    "|(?:the|this|that) (?:current )?(?:job|chain|work|analysis|comparison)"
+    "|it(?: all)?|that(?: one)?|this(?: one)?|all|everything|what (?:you are|youre) doing|what i said)"
 )
-_IT = f"(?:{_WORK}|it(?: all)?|that(?: one)?|this(?: one)?|all|everything|what (?:you are|youre) doing|what i said)"
-_DOING = "(?:talk|speak|work|runn|search|research|writ|process|do|go|read|answer|respond)ing"
+_DO = "(?:talk|speak|work|run|search|research|writ|process|do|go|read|answer|respond|complet|finish|carry)"
+_DOING = f"{_DO}(?:e|n?ing)?(?: on| out| with)?(?: {_IT})?(?: any ?(?:more|further))?"
 _HALT = "(?:sto+p+|cancel+|abort|halt|quit|cease|terminate|discontinue)"
 _STOP = "|".join(
     (
-        rf"{_HALT}(?: {_DOING}(?: on)?)?(?: {_IT})?(?: (?:right )?(?:there|here))?",
-        rf"(?:end|kill|drop|scrap|scratch|skip|forget(?: about)?|disregard|abandon|never ?mind) {_IT}",
-        rf"{_WORK} {_HALT}|{_IT} (?:needs to|has to|must|should) (?:stop|end|be (?:stopped|cancel+ed))",
-        r"never ?mind|nvm|(?:thats |that is )?enough|shut (?:up|it down)|(?:be )?quiet|shush|hush|call it off",
-        r"(?:dont|do not) (?:bother|continue|go on|do (?:it|that)|(?:talk|speak|go)(?: any ?(?:more|further))?)",
-        rf"(?:i|we) (?:actually )?(?:dont|do not|no longer) (?:need|want) {_IT}(?: any ?more)?|i changed my mind",
-        r"stopp(?:en)?|abbrechen|abbruch|brich(?: das| es)? ab|hor auf|aufhoren|anhalten|vergiss (?:es|das)",
-        r"(?:arrete|annule)[rz]?(?: (?:ca|tout|la (?:demande|recherche)))?|laisse[rz]? tomber|oublie(?: ca)?",
-        r"(?:cancel[ae]r?|par[ae]r?|deten(?:er|te)?)(?: (?:eso|isso|todo|tudo|(?:la |a |o )?"
-        r"(?:peticion|solicitud|busqueda|pedido|pesquisa)))?|basta|(?:olvida|deja|cancela)lo|esquece(?: isso)?",
-        r"deixa (?:pra|para) la|annulla(?:re)?(?: tutto)?|ferma(?:ti)?|smettila|lascia (?:stare|perdere)",
-        r"annule(?:er|ren)|laat (?:maar|zitten)|hou op|dur(?:dur)?|iptal(?: et)?|vazgec(?:tim)?|bos ?ver",
-        r"стоп|стои|отмена|отмени(?:ть)?|отбои|хватит|останови(?:сь|ть)?|прекрати|забудь",
-        r"停止?|停下|取消|算了|(?:中止|停止|キャンセル|ストップ)(?:して)?|やめて|止めて",
-        r"(?:중지|중단|취소|그만|정지)(?:해줘?)?|멈춰",
+        f"{_HALT}(?: (?=[a-z]+ing){_DOING}| {_IT})?(?: (?:right )?(?:there|here))?",
+        f"(?:end|kill|drop|scrap|scratch|skip|forget(?: about)?|disregard|abandon|never ?mind) {_IT}",
+        f"(?:command|request) {_HALT}|{_IT} (?:needs to|has to|must|should) (?:stop|end|be stopped)",
+        f"(?:dont|do not|refrain from|i (?:dont|do not) want you to) (?:bother|continue|{_DOING})",
+        f"(?:i|we) (?:actually )?(?:dont|do not|no longer) (?:need|want) {_IT}(?: any ?more)?",
+        "never ?mind|nvm|i changed my mind|(?:thats |that is )?enough|call it off",
+        "(?:(?:ai|bot) )?shut (?:up|it down)|(?:be )?quiet|shush|hush|shh+",
+        "stopp(?:en)?|abbrechen|abbruch|brich(?: das| es)? ab|hor auf|aufhoren|anhalten|vergiss (?:es|das)",
+        "(?:arrete|annule)[rz]?(?: (?:ca|tout|la (?:demande|recherche)))?|laisse[rz]? tomber|oublie(?: ca)?",
+        "(?:cancel[ae]r?|par[ae]r?|deten(?:er|te)?)"
+        "(?: (?:eso|isso|(?:la |a |o )?(?:peticion|solicitud|busqueda|pedido|pesquisa)))?",
+        "basta|(?:olvida|deja|cancela)lo|esquece(?: isso)?|deixa (?:pra|para) la",
+        "annulla(?:re)?(?: tutto)?|ferma(?:ti)?|smettila|lascia (?:stare|perdere)",
+        "annule(?:er|ren)|laat (?:maar|zitten)|hou op|dur(?:dur)?|iptal(?: et)?|vazgec(?:tim)?|bos ?ver",
+        "стоп|стои|отмена|отмени(?:ть)?|отбои|хватит|останови(?:сь|ть)?|прекрати|забудь",
+        "停止?|停下|取消|算了|(?:中止|停止|キャンセル|ストップ)(?:して)?|やめて|止めて",
+        "(?:중지|중단|취소|그만|정지)(?:해줘?)?|멈춰",
     )
 )
 _HELP = (
-    "(?:(?:show|give|get|list|have)(?: me)? )?(?:(?:the|some|your|a little) )?(?:help|commands|usage)"
-    "(?: (?:me(?: out)?|menu|text|page))?|how (?:do|can) i use (?:you|this(?: bot)?)"
-    "|hilfe|hilf mir|aide(?:z? moi)?|a laide|ayuda(?:me)?|(?:me )?ajuda|aiuto|aiutami|hulp|yardım(?: et)?|yardim"
-    "|помощь|помоги(?:те)?|справка|帮助|幫助|ヘルプ|助けて|도움말?|도와줘"
+    "(?:(?:show|give|get|list|have)(?: me)? )?(?:(?:the|some|your|a little) )?(?:help|commands)"
+    "(?: (?:me(?: out)?|menu))?|usage|how (?:do|can) i use (?:you|this bot)"
+    "|hilfe|hilf mir|aide(?:z? moi)?|a laide|ayuda(?:me)?|(?:me )?ajuda|aiuto|aiutami|hulp"
+    "|yard[ıi]m(?: et)?|помощь|помоги(?:те)?|справка|帮助|幫助|ヘルプ|助けて|도움말?|도와줘"
 )
 
 
@@ -67,23 +73,20 @@ def _unaccented(text: str) -> str:
 def _whole_message(command: str) -> re.Pattern[str]:
     # Each piece ends at a space, or at an ideograph, which needs none.
     gap = r"(?: |$|(?<=[ぁ-힣])|(?=[ぁ-힣]))"
-    return re.compile(
-        rf"(?:(?:{_COURTESY}){gap}){{0,6}}(?:{command}){gap}(?:(?:{_COURTESY}|{command}){gap}){{0,6}}"
-    )
+    opening = rf"(?:no )?(?:(?:{_COURTESY}){gap}){{0,6}}"
+    return re.compile(rf"{opening}(?:{command}){gap}(?:(?:{_COURTESY}|{command}){gap}){{0,6}}")
 
 
 _WHOLE_MESSAGES = {Route.STOP: _whole_message(_STOP), Route.HELP: _whole_message(_HELP)}
 
 _NAMES = {
-    Specialist.COMPETITIVE_ANALYST: "(?:competitive|competitor|competition)[ _-]?analy(?:st|[sz]er)",
+    Specialist.COMPETITIVE_ANALYST: "competit(?:ive|or|ion)[ _-]?analy(?:st|[sz]er)|analyst",
     Specialist.DATA_ANALYZER: "(?:data[ _-]?)?analy[sz]er|data[ _-]?analyst",
     Specialist.RESEARCHER: "researcher|research(?= (?:agent|specialist|step))",
     Specialist.FORMATTER: "formatt?er",
     Specialist.STORYTELLER: "story[ -]?teller",
     Specialist.WRITER: "writer",
 }
-# The Competitive Analyst is the only one called an analyst.
-_NAMES[Specialist.COMPETITIVE_ANALYST] += "|analyst"
 
 _PLEASE = r"(?:please|pls|plz|thanks|thank you|now|instead|again|for me|for now|bitte|por favor)"
 _ONLY = re.compile(
@@ -98,11 +101,12 @@ _ONLY = re.compile(
 )
 _RESTRICTS = re.compile(r"just|only|simply|nur|s[oó]lo|só|seulement|apenas|alleen", re.I)
 _TOPIC = re.compile(
-    r"[ *_`]{0,3}(?:(?:[:：\n]|[-–—] )|,? ?(?P<word>on|for|about|over|regarding|zu|über|sur|sobre|su)\b:?)",
+    r"[ *_`]{0,3}(?:(?:[:：\n]|[-–—] )"
+    r"|,? ?(?P<word>on|for|about|over|regarding|zu|über|sur|sobre|su)\b:?)",
     re.I,
 )
 _THIS = re.compile(
-    r"(?:this|that|these|those|it|them|the above|the same|the following|my(?= notes)|the(?= notes| thread))"
+    r"(?:this|that|these|those|(?-i:it)|them|the above|the same|the following|my(?= notes)|the(?= notes| thread))"
     r"(?: (?:one|notes?|topic|thread|files?|text|data|findings|question))?(?: (?:above|below))?"
     rf"(?:,? {_PLEASE})?[ .!?]{{0,4}}(?:[:\n]|$)",
     re.I,

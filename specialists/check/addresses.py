@@ -23,6 +23,7 @@ _ADDRESS = re.compile(
     rf"|(?<![a-z0-9-])(?P<host>{_HOST})(?P<path>(?::\d{{2,5}})?(?:/|[?#](?=\w)){_TAIL}*|:\d{{2,5}})?",
     re.I,
 )
+_PUNCTUATION = ".,;:!?'*_"
 _GAP = "\0"
 # What an address leaves behind: its brackets, and the space before it.
 _LEFT_BEHIND = re.compile(rf" ?(?:[(\[<`]{_GAP}[)\]>`]|{_GAP})")
@@ -41,16 +42,10 @@ def _is_name(found: re.Match[str], evidence: str) -> bool:
         return False
     if not _suffixes()(found["host"]).suffix:
         return True
-    names = found[0].rstrip(".,;:!?'*_").split("/")
     # "ASP.NET/Node.js" is two names; "socket.io/docs" is an address.
-    return (
-        all("." in name and _spelled(name, evidence) for name in names[:1])
-        and all(
-            re.fullmatch(_HOST, name, re.I) and name[0].isupper() and _spelled(name, evidence)
-            for name in names[1:]
-        )
-        and (not found["path"] or len(names) > 1)
-    )
+    others = (found["path"] or "").rstrip(_PUNCTUATION)
+    two_names = re.fullmatch(rf"(?:/(?=[A-Z])(?i:{_HOST}))*", others)
+    return bool(two_names) and all(_spelled(name, evidence) for name in f"{found['host']}{others}".split("/"))
 
 
 def _spelled(name: str, evidence: str) -> bool:
@@ -60,7 +55,7 @@ def _spelled(name: str, evidence: str) -> bool:
 def _bare(text: str, evidence: str) -> Iterator[tuple[int, int]]:
     for found in _ADDRESS.finditer(text):
         if not _is_name(found, evidence):
-            yield found.start(), found.start() + len(found[0].rstrip(".,;:!?'*_"))
+            yield found.start(), found.start() + len(found[0].rstrip(_PUNCTUATION))
 
 
 def _label(link: re.Match[str]) -> str:

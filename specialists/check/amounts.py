@@ -6,6 +6,7 @@ from decimal import Decimal
 from enum import Enum
 from itertools import pairwise
 
+from specialists.check.captions import Cell
 from specialists.check.languages import likely_languages
 from specialists.check.numerals import Numeral, numerals_in
 from specialists.check.units import END, PERCENT, SCALE, START, UNIT, is_currency, scale_of, unit_of
@@ -28,6 +29,9 @@ class Hedge(Enum):
     )
 
 
+_NOWHERE = Cell(0, 0)
+
+
 @dataclass(frozen=True)
 class Amount:
     start: int
@@ -45,6 +49,7 @@ class Amount:
     version: bool = False
     decade: bool = False
     noun: str = ""  # the word after it; none in a table cell
+    cell: Cell = _NOWHERE
 
     @property
     def is_year(self) -> bool:
@@ -102,7 +107,8 @@ def _amount(line: str, numeral: Numeral, floor: int, languages: frozenset[str]) 
     digits = line[numeral.start : numeral.end]
     before = _BEFORE.search(line, max(floor, numeral.start - _REACH), numeral.start)
     after = _AFTER.match(line, numeral.end)
-    assert before and after  # every part of both is optional  # noqa: PT018
+    assert before is not None  # every part of both patterns is optional
+    assert after is not None
     unit = unit_of(after["unit"]) or unit_of(before["unit"])
     scales = _scales(after, unit, languages)
     lead = line[max(before.start() - _REACH, 0) : before.start()]

@@ -1,18 +1,22 @@
 """Whether the evidence holds each figure and date of a sentence."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
 from specialists.check.amounts import Amount, Hedge, times
 from specialists.check.dates import Date, Day, Time
 from specialists.check.reading import Reading, read_figures
-from specialists.check.units import PERCENT, POINTS, Caption, is_currency
+from specialists.check.units import PERCENT, POINTS, is_currency
 
 # How far a rounded figure may lie from the true one, as a share of it.
 ROUNDED = Decimal("0.05")  # to the last digit written: 38.8 as 39
 ROUNDED_TO_ZEROS = Decimal("0.01")  # from a thousand up, with no hedge: 1,987 as 2,000
 HEDGED = Decimal("0.1")  # "about 2,000"
 BOUNDED = Decimal("0.25")  # "over 100", which is true of all above it
+
+_COUNTS_NOTHING = re.compile(".{0,2}|the|and|that|for|with|can|look|time|party|thing|way|more")
+_MERE_TAGS = ("x", "no", "fy", "top")
 
 
 def unsupported_figures(sentence: str, evidence: str) -> list[str]:
@@ -46,7 +50,7 @@ def _holds_amount(known: Reading, said: Amount) -> bool:
         return _holds_decade(known, said)
     if said.is_year and int(said.digits) in _years(known):
         return True
-    if any(_supports(amount, said, known.captions) for amount in known.amounts):
+    if any(_supports(amount, said) for amount in known.amounts):
         return True
     # Names and idioms are figures only where the evidence has another number in the same place.
     if said.stem and not said.is_year:
@@ -57,67 +61,55 @@ def _holds_amount(known: Reading, said: Amount) -> bool:
 
 
 def _holds_decade(known: Reading, said: Amount) -> bool:
-    lead = said.digits[:-2] if said.digits.endswith("00") and said.digits != "2000" else said.digits[:-1]
-    short = len(said.digits) == 2
-    if any(str(year)[2 if short else 0 :].startswith(lead) for year in _years(known)):
-        return True
-    return any(
-        amount.digits == said.digits or (amount.decade and said.digits.endswith(amount.digits))
+    century = len(said.digits) == 4 and said.digits.endswith("00") and said.digits != "2000"
+    span = re.compile(rf"(?:\d\d)?{said.digits[: -2 if century else -1]}\d{{{2 if century else 1}}}")
+    return any(span.fullmatch(str(year)) for year in _years(known)) or any(
+        amount.decade and (said.digits.endswith(amount.digits) or amount.digits.endswith(said.digits))
         for amount in known.amounts
-    ) or any(amount.decade and amount.digits.endswith(said.digits) for amount in known.amounts)
-
-
-_NO_NOUNS = frozenset(
-    {"", "of", "the", "to", "in", "and", "or", "i", "a", "that", "for", "look", "time", "party"}
-)
+    )
 
 
 def _contradicts(known: Amount, said: Amount) -> bool:
     alike = known.noun == said.noun and known.ordinal == said.ordinal
-    return alike and said.noun not in _NO_NOUNS and not known.is_year
+    return alike and not known.is_year and not _COUNTS_NOTHING.fullmatch(said.noun)
 
 
-def _supports(known: Amount, said: Amount, captions: frozenset[Caption]) -> bool:
+def _supports(known: Amount, said: Amount) -> bool:
     if said.version or not known.values:
-        return f"{known.digits.replace(',', '.')}.".startswith(f"{said.digits}.") and not said.unit
-    if (
-        known.stem
-        and known.stem != said.stem
-        and not (said.ordinal or (said.stem == "" and known.stem in _TAGS))
-    ):
+        return f"{known.digits.replace(',', '.')}.".startswith(f"{said.digits.replace(',', '.')}.")
+    if known.stem not in ("", said.stem, *_MERE_TAGS) and not said.ordinal:
         return False
     if known.negative != said.negative and not (said.falls if known.negative else known.falls):
         return False
     return any(
-        _same_unit(unit, known, said, captions) and _rounds_to(value, stated, said)
-        for value, unit in meanings(known, captions)
+        _same_unit(unit, known, said) and _rounds_to(value, stated, said)
+        for value, unit in _meanings(known)
         for stated in said.values
     )
 
 
-_TAGS = frozenset({"x", "no", "q", "fy", "top"})
-
-
-def meanings(known: Amount, captions: frozenset[Caption]) -> Iterator[tuple[Decimal, str]]:
-    """Each value and unit that a figure may have, given the headers of its table."""
+def _meanings(known: Amount) -> Iterator[tuple[Decimal, str]]:
+    """Each value and unit that a figure may have, given its captions."""
+    bare = not known.noun and known.scale == 1
     for value in known.values:
-        yield value, known.unit
-        if known.noun or known.scale > 1:
-            continue
-        for caption in captions:
+        if not (bare and known.cell.scaled) or known.unit == PERCENT:
+            yield value, known.unit
+        for caption in known.cell.captions if bare else ():
             if not known.unit or (is_currency(known.unit) and caption.unit in ("", known.unit)):
                 yield times(value, caption.scale), known.unit or caption.unit
-        if not known.unit and 0 < value < 1:
+        if bare and not known.unit and 0 < value < 1:
             yield value.scaleb(2), PERCENT
 
 
-def _same_unit(unit: str, known: Amount, said: Amount, captions: frozenset[Caption]) -> bool:
+def _same_unit(unit: str, known: Amount, said: Amount) -> bool:
     if unit or not said.unit:
         return unit == said.unit or (not said.unit and not known.unit and unit != PERCENT)
+    if said.unit == PERCENT:
+        return known.cell.unlabelled
     if said.unit == POINTS:
         return known.noun in ("", "point")
-    # A bare cell may be money, unless a header has named the currency.
-    return is_currency(said.unit) and not known.noun and not any(is_currency(c.unit) for c in captions)
+    # A bare number may be money, unless a caption has named the currency.
+    return not known.noun and not any(is_currency(caption.unit) for caption in known.cell.captions)
 
 
 def _last_place(value: Decimal) -> Decimal:

@@ -3,19 +3,23 @@
 import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import pairwise
 
 from specialists.check.amounts import Amount
+from specialists.check.arithmetic import Arithmetic, BadFormula, Term
 from specialists.check.figures import unsupported_figures
 from specialists.check.languages import DECIMAL_COMMA
 from specialists.check.numerals import values_of
 from specialists.check.reading import read_figures
 from specialists.check.units import PERCENT, UNIT, is_currency
 
+__all__ = ["BadFormula", "Worked", "evaluate_formulas"]
+
 # Operands that need no source: a whole, the calendar, the clock, and changes of unit.
 CONSTANTS = frozenset({1, 4, 7, 12, 24, 52, 60, 100, 365, 1000, 1024})
 LONGEST_FORMULA = 200  # characters
 
-_FORMULA = re.compile(r"\{\{([^{}]*)\}\}")
+_FORMULA = re.compile(r"(?<!\{)\{\{([^{}]*)\}\}(?!\})")
 _OPERATOR = re.compile(r"([-+−–×*·/÷()]|(?<![A-Za-z])[xX](?![A-Za-z]))")
 _SHOWN = {"-": "−", "–": "−", "*": "×", "x": "×", "X": "×", "·": "×", "/": "÷"}
 _OWN_RESULT = re.compile(r" ?[=≈] ?(?:about |roughly |~)?")
@@ -23,24 +27,11 @@ _GROUPS_BY_SPACE = frozenset({"fr", "ru", "uk", "pl", "cs", "sk", "sv", "no", "n
 _GROUPS_BY_DOT = (DECIMAL_COMMA | {"da", "el", "id", "ro", "vi", "ca", "hr"}) - _GROUPS_BY_SPACE
 
 
-class BadFormula(ValueError):
-    """Its message says what is wrong, for the rewrite."""
-
-
 @dataclass(frozen=True)
 class Worked:
     text: str  # the sentence with each formula and its result shown
     bare: str  # the sentence without them, for the figure check
     results: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Term:
-    value: Decimal
-    money: int = 0  # the power of the currency: money over money is a plain ratio
-    percent: bool = False
-    constant: bool = False
-    ratio: bool = False
 
 
 def evaluate_formulas(sentence: str, evidence: str, language: str) -> Worked:
@@ -51,7 +42,8 @@ def evaluate_formulas(sentence: str, evidence: str, language: str) -> Worked:
         shown, result = _work(re.split("[=≈]", formula)[0].strip(), evidence, language)
         following = _without_own_result(following)
         if following.lstrip().startswith("%"):
-            shown, result = _as_percentage(shown, result)
+            if not result.endswith("%"):
+                raise BadFormula(f"{shown} is no percentage. Divide, then multiply by 100 inside the braces.")
             following = following.lstrip()[1:]
         text += [f"{shown} {result}", following]
         bare.append(following)
@@ -59,12 +51,6 @@ def evaluate_formulas(sentence: str, evidence: str, language: str) -> Worked:
     if re.search(r"\{\{|\}\}", " ".join(bare)):
         raise BadFormula("A formula has stray braces. Write it as {{40 × $8}}.")
     return Worked("".join(text), "…".join(bare), tuple(results))
-
-
-def _as_percentage(shown: str, result: str) -> tuple[str, str]:
-    if not result.endswith("%"):
-        raise BadFormula(f"{shown} is no percentage. Divide, then multiply by 100 inside the braces.")
-    return shown, result
 
 
 def _without_own_result(prose: str) -> str:
@@ -82,7 +68,12 @@ def _work(formula: str, evidence: str, language: str) -> tuple[str, str]:
         raise BadFormula(f"A formula may have up to {LONGEST_FORMULA} characters.")
     tokens = [_SHOWN.get(token, token) for part in _OPERATOR.split(formula) if (token := part.strip())]
     operands = {token: _operand(token) for token in tokens if token not in "+−×÷()"}
-    sourced = {token for token in operands if not unsupported_figures(f"{token} (less)", evidence)}
+    signed = {token: f"−{token}" for sign, token in pairwise(tokens) if sign == "−"}
+    sourced = {
+        token
+        for token in operands
+        if not all(unsupported_figures(form, evidence) for form in (token, signed.get(token, token)))
+    }
     for token, amount in operands.items():
         if token not in sourced and not _is_constant(amount):
             raise BadFormula(f"{token} in {formula} is not in the cited quotes.")
@@ -92,7 +83,7 @@ def _work(formula: str, evidence: str, language: str) -> tuple[str, str]:
     if len(money) > 1:
         raise BadFormula(f"{formula} mixes currencies.")
     terms = {token: _term(amount, evidence, language) for token, amount in operands.items()}
-    result = _Arithmetic(tokens, terms, formula).result()
+    result = Arithmetic(tokens, terms, formula).result()
     return _shown(tokens), _written(result, next(iter(money.values()), ""), language)
 
 
@@ -109,7 +100,7 @@ def _is_constant(amount: Amount) -> bool:
     return not amount.unit and not CONSTANTS.isdisjoint(amount.values)
 
 
-def _term(amount: Amount, evidence: str, language: str) -> _Term:
+def _term(amount: Amount, evidence: str, language: str) -> Term:
     value = amount.values[0]
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", amount.digits):
         # "1.500" has two readings, and the sum must use the one that the evidence holds.
@@ -117,83 +108,8 @@ def _term(amount: Amount, evidence: str, language: str) -> _Term:
         held = {each for known in read_figures(evidence).amounts for each in known.values}
         value = next((each for each in [*readings, *amount.values] if each in held), readings[0])
     if amount.unit == PERCENT:
-        return _Term(value / 100, percent=True)
-    return _Term(value, money=int(is_currency(amount.unit)), constant=_is_constant(amount))
-
-
-class _Arithmetic:
-    """Recursive descent over sums, products and parentheses."""
-
-    def __init__(self, tokens: list[str], terms: dict[str, _Term], formula: str) -> None:
-        self._ahead = ["", *reversed(tokens)]
-        self._terms = terms
-        self._formula = formula
-
-    def result(self) -> _Term:
-        term = self._sum()
-        self._expect("")
-        if term.money not in (0, 1, -1):
-            raise BadFormula(f"{self._formula} multiplies money by money.")
-        return term
-
-    def _expect(self, token: str) -> None:
-        if self._ahead.pop() != token:
-            raise BadFormula(f"{self._formula} is not a complete formula.")
-
-    def _sum(self) -> _Term:
-        left = self._product()
-        while self._ahead[-1] in ("+", "−"):
-            sign = 1 if self._ahead.pop() == "+" else -1
-            right = self._product()
-            if left.percent != right.percent and (right if left.percent else left).value != 1:
-                raise BadFormula(f"{self._formula} adds a percentage to an amount. Write A × (1 + 20%).")
-            left = _Term(
-                left.value + sign * right.value,
-                money=left.money or right.money,
-                percent=left.percent or right.percent,
-                ratio=left.ratio or right.ratio,
-            )
-        return left
-
-    def _product(self) -> _Term:
-        left = self._factor()
-        while self._ahead[-1] in ("×", "÷"):
-            operator, right = self._ahead.pop(), self._factor()
-            left = _multiplied(left, right) if operator == "×" else self._divided(left, right)
-        return left
-
-    def _divided(self, left: _Term, right: _Term) -> _Term:
-        if not right.value:
-            raise BadFormula(f"{self._formula} divides by zero.")
-        return _Term(
-            left.value / right.value,
-            money=left.money - right.money,
-            percent=left.percent and not right.percent,
-            ratio=left.money == right.money,
-        )
-
-    def _factor(self) -> _Term:
-        token = self._ahead[-1]
-        if token not in self._terms and token not in ("(", "−"):
-            raise BadFormula(f"{self._formula} is not a complete formula.")
-        self._ahead.pop()
-        if token == "−":
-            term = self._factor()
-            return _Term(-term.value, term.money, term.percent)
-        if token == "(":
-            term = self._sum()
-            self._expect(")")
-            return term
-        return self._terms[token]
-
-
-def _multiplied(left: _Term, right: _Term) -> _Term:
-    if left.ratio and not left.percent and right.value == (1 if right.percent else 100):
-        return _Term(left.value, percent=True)
-    percent = (left.percent and (right.percent or right.constant)) or (right.percent and left.constant)
-    return _Term(
-        left.value * right.value, left.money + right.money, percent and 100 not in (left.value, right.value)
-    )
+        return Term(value / 100, percent=True)
+    return Term(value, money=int(is_currency(amount.unit)), constant=_is_constant(amount))
 
 
 def _shown(tokens: list[str]) -> str:
@@ -201,7 +117,7 @@ def _shown(tokens: list[str]) -> str:
     return re.sub(r"(^|[(+−×÷] ?)− ", r"\1−", text)
 
 
-def _written(term: _Term, money: str, language: str) -> str:
+def _written(term: Term, money: str, language: str) -> str:
     """`money` is an operand, whose way of writing the currency the result keeps."""
     exact = abs(term.value) * (100 if term.percent else 1)
     if exact.adjusted() > 20:

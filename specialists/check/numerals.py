@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from text_to_num import alpha2digit, text2num
 
-from specialists.check.languages import DECIMAL_COMMA, WORD
+from specialists.check.languages import DECIMAL_COMMA
 from specialists.check.units import END, SCALE, START
 
 
@@ -61,13 +61,13 @@ def _either_way(digits: str, languages: frozenset[str]) -> tuple[Decimal, ...]:
 
 def _in_digits(line: str, languages: frozenset[str]) -> Iterator[Numeral]:
     for found in _DIGITS.finditer(line):
-        yield Numeral(*found.span(), values_of(found["number"], languages), ordinal=bool(found["ordinal"]))
+        values = values_of(found["number"], languages)
+        yield Numeral(*found.span(), values, ordinal=bool(found["ordinal"]), idiomatic=found[0] == "1st")
 
 
+_WORD = re.compile(r"[^\W\d_]+")
 _SPELLING_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
-_ALSO_PLAIN_WORDS = re.compile(
-    "once|due|cents?|seize|sept|elf|otto|dos|sei|mil|neuf|doce|tre|[oa]|nought", re.I
-)
+_ALSO_PLAIN_WORDS = re.compile("once|due|cents?|seize|sept|elf|otto|dos|sei|mil|neuf|doce|tre", re.I)
 _SCALE_WORD = re.compile(SCALE, re.I)
 _ARTICLE = re.compile(rf"{START}(half an?|an?|eine?)(?= {SCALE})", re.I)
 _POINTS_BACK = re.compile(r"\b(?:the|these|those|other|les|los|las|os|as|die) $", re.I)
@@ -87,7 +87,11 @@ def _opens_number(word: str, language: str, languages: frozenset[str]) -> bool:
         return False
     if _SCALE_WORD.fullmatch(word) and word not in ("mil", "mille", "tausend", "duizend"):
         return False
-    return language in languages or not _ALSO_PLAIN_WORDS.fullmatch(word)
+    if language == "en":
+        return word != "ten" or languages != {"nl"}
+    if _ALSO_PLAIN_WORDS.fullmatch(word):
+        return language in languages and "en" not in languages
+    return language in languages or not languages
 
 
 def _longest_number(line: str, words: list[re.Match[str]], language: str) -> Numeral:
@@ -105,10 +109,9 @@ def _longest_number(line: str, words: list[re.Match[str]], language: str) -> Num
 
 
 def _in_words(line: str, languages: frozenset[str]) -> Iterator[Numeral]:
-    spoken = [language for language in _SPELLING_LANGUAGES if language in languages or not languages]
-    words = list(WORD.finditer(line))
+    words = list(_WORD.finditer(line))
     for index, word in enumerate(words):
-        for language in spoken:
+        for language in _SPELLING_LANGUAGES:
             if _opens_number(word[0].lower(), language, languages):
                 yield _longest_number(line, words[index : index + _LONGEST_NUMBER], language)
     for found in _ARTICLE.finditer(line):

@@ -1,12 +1,13 @@
 """Every figure in a text: its dates, its times and its amounts."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from specialists.check.amounts import Amount, amounts_in
+from specialists.check.captions import cells_in
 from specialists.check.dates import Date, Time, blanked, dates_in, times_in
-from specialists.check.units import Caption, captions_in
 
 # One character for one, so that offsets hold in the text as it was written.
 _PLAIN = str.maketrans(
@@ -20,7 +21,6 @@ class Reading:
     dates: list[Date]
     times: list[Time]
     amounts: list[Amount]
-    captions: frozenset[Caption]
 
 
 @lru_cache(maxsize=16)
@@ -35,5 +35,9 @@ def read_figures(text: str) -> Reading:
         for line in re.finditer(".+", rest)
         for amount in amounts_in(line[0])
     ]
-    rest = blanked(rest, [(amount.start, amount.end) for amount in amounts if any(amount.values)])
-    return Reading(dates, times, amounts, frozenset(captions_in(rest)))
+    # A year may head a column, and "000s" is a caption.
+    values = [amount for amount in amounts if not amount.is_year and amount.digits != "000"]
+    cells = list(cells_in(blanked(rest, [(amount.start, amount.end) for amount in values])))
+    starts = [cell.start for cell in cells]
+    placed = [replace(amount, cell=cells[bisect(starts, amount.start) - 1]) for amount in amounts]
+    return Reading(dates, times, placed)

@@ -1,8 +1,6 @@
 """What stands around a number: its scale, and its currency or percent sign."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 
 PERCENT = "%"
 POINTS = "percentage points"
@@ -13,8 +11,8 @@ START = r"(?<![a-zà-öø-ÿа-я])"
 _SCALES = {
     12: "dozen|dutzend",
     10**2: "hundred|百|백",
-    10
-    ** 3: r"thousands?|tausend|tsd\.?|mille|milliers?|miles(?= de)|mil|mila|duizend|bin|тыс(?:яч[аиу]?|\.)?|千|천",
+    10**3: r"thousands?|tausend|tsd\.?|mille|milliers?|mil|mila|duizend|bin"
+    r"|тыс(?:яч[аиу]?|\.)?|千|천",
     10**4: "万|萬|만",
     10**5: "lakhs?",
     10**6: r"million(?:s|en)?|mio\.?|mill[oó]n(?:es)?|milh(?:ão|ões)|milion[ei]|miljoen|milyon|mln\.?|mn"
@@ -35,7 +33,8 @@ _UNITS = {
     "BRL": r"r\$|brl|reais",
     "CAD": r"ca?\$|cad|canadian dollars?",
     "AUD": r"au?\$|aud|australian dollars?",
-    "USD": r"(?:us ?)?\$|usd|(?:u\.?s\.?[ -])?(?:dollar[si]?|d[oó]lar(?:es|ı)?)|доллар[а-я]*|долл\.|美元|米?ドル|달러",
+    "USD": r"(?:us ?)?\$|usd|(?:u\.?s\.?[ -])?(?:dollar[si]?|d[oó]lar(?:es|ı)?)"
+    r"|доллар[а-я]*|долл\.|美元|米?ドル|달러",
     "EUR": "€|eur|euros?|avro|евро|欧元|ユーロ|유로",
     "GBP": "£|gbp|pounds? sterling|英镑|ポンド",
     "¥": "¥|jpy|cny|rmb|yen|yuan|円|日元|元|엔|위안",  # one sign for two currencies
@@ -62,9 +61,9 @@ def scale_of(word: str, languages: frozenset[str] = frozenset()) -> int:
         return 10**12
     if word == "mil" and languages == {"en"}:
         return 10**6
-    if word == "miles":
-        return 10**3
-    return LETTER_SCALES.get(word) or next(size for size, said in _SCALES.items() if re.fullmatch(said, word))
+    return LETTER_SCALES.get(word) or next(
+        size for size, said in _SCALES.items() if re.fullmatch(said, word, re.I)
+    )
 
 
 def unit_of(text: str | None) -> str:
@@ -73,34 +72,3 @@ def unit_of(text: str | None) -> str:
 
 def is_currency(unit: str) -> bool:
     return unit not in ("", PERCENT, POINTS)
-
-
-@dataclass(frozen=True)
-class Caption:
-    """What a header such as "Revenue ($ millions)" says of the bare numbers under it."""
-
-    scale: int
-    unit: str
-
-
-_CELL = re.compile(r"[^|;:\t\n()（）]+")
-_LONGEST_CAPTION = 60
-_CAPTION_UNIT = re.compile(rf"(?:{START}|(?=\W))({UNIT})|{START}(?:rate|share|margin|growth){END}", re.I)
-_CAPTION_SCALE = re.compile(
-    rf"{START}({SCALE})(?! (?:of|de|von) (?!{UNIT}))|(?:[$€£]|usd|eur|gbp) ?(k|mm?|b){END}|{START}(k|m)(?=[$€£])",
-    re.I,
-)
-
-
-def captions_in(text: str) -> Iterator[Caption]:
-    """`text` has its numbers blanked with NUL, so that the "million" of "5 million" is no header."""
-    for cell in _CELL.findall(re.sub(r"'?(?<!\d)000s?", " thousands", text)):
-        if len(cell) > _LONGEST_CAPTION:
-            continue
-        scale = 1
-        for found in _CAPTION_SCALE.finditer(cell):
-            scale *= scale_of(found[1] or found[2] or found[3])
-        named = list(_CAPTION_UNIT.finditer(cell))
-        unit = next((unit_of(found[1]) for found in named if found[1]), PERCENT if named else "")
-        if unit or scale > 1:
-            yield Caption(scale, unit)

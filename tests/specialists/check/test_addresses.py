@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from specialists.check.addresses import addresses_in, without_addresses
+
+
+@pytest.mark.parametrize(
+    ("text", "address", "left"),
+    [
+        ("See https://example.com/a?b=1.", "https://example.com/a?b=1", "See."),
+        ("Free (https://example.com/a_(b)) now", "https://example.com/a_(b)", "Free now"),
+        ("Use ftp://files now", "ftp://files", "Use now"),
+        ("At www.example.test, yes", "www.example.test", "At, yes"),
+        ("At example.co.uk today", "example.co.uk", "At today"),
+        ("At example.com/pricing today", "example.com/pricing", "At today"),
+        ("At 192.0.2.1:8080/a today", "192.0.2.1:8080/a", "At today"),
+        ("Write to sam@example.com.", "sam@example.com", "Write to."),
+        ("See [the docs](/docs).", "/docs", "See the docs."),
+        ("![A chart](https://example.com/a.png)", "https://example.com/a.png", "A chart"),
+        ("See <https://example.com|the docs>.", "https://example.com", "See the docs."),
+        ("See <https://example.com>.", "https://example.com", "See."),
+        ("詳細はhttps://example.com/a。次へ", "https://example.com/a", "詳細は。次へ"),
+    ],
+)
+def test_an_address_is_found_and_removed(text, address, left):
+    assert addresses_in(text) == [address]
+    assert without_addresses(text) == left
+
+
+@pytest.mark.parametrize(
+    "text", ["Node.js/Vue.js", "llama.cpp", "e.g. v1.2.3.4", "the U.S. data: 3.5", "a < b > c"]
+)
+def test_an_ending_that_is_no_public_suffix_is_a_name(text):
+    assert addresses_in(text) == []
+    assert without_addresses(text) == text
+
+
+@pytest.mark.parametrize("name", ["ASP.NET", "README.md", "socket.io", "Monday.com", "ASP.NET/Node.js"])
+def test_a_name_passes_when_the_evidence_spells_it(name):
+    assert addresses_in(f"Use {name}.", f"We like {name.lower()}.") == []
+    assert addresses_in(f"Use {name}.", f"We like not{name}.") == [name]
+
+
+@pytest.mark.parametrize("address", ["https://socket.io", "socket.io/docs", "www.socket.io", "a@socket.io"])
+def test_the_evidence_never_excuses_a_full_address(address):
+    assert addresses_in(address, address) == [address]
+
+
+@given(st.lists(st.sampled_from([*"[]()<>|!./@ a", "https://", "example", ".com", "www."]), max_size=25))
+def test_no_address_is_left(pieces):
+    assert addresses_in(without_addresses("".join(pieces))) == []

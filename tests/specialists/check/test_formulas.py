@@ -1,0 +1,74 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from specialists.check.formulas import BadFormula, Worked, evaluate_formulas
+
+QUOTES = (
+    "We have 40 seats at $55 or $8.25 a month, or €30, and 20% off.\nIt raised $1.5 million.\n"
+    "The change was -9.\nEs sind 1.500 Plätze für 9,90 €."
+)
+
+
+def test_a_formula_is_shown_with_its_result():
+    assert evaluate_formulas("A year is {{40 × $55 × 12}} in all.", QUOTES, "en") == Worked(
+        "A year is 40 × $55 × 12 = $26,400 in all.", "A year is … in all.", ("$26,400",)
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "language", "shown"),
+    [
+        ("{{40x$55*12}}", "en", "40 × $55 × 12 = $26,400"),
+        ("{{40 × $55 = $9}}", "en", "40 × $55 = $2,200"),
+        ("{{40 × $55}} = $9 million a month", "en", "40 × $55 = $2,200 a month"),
+        ("{{$55 - $8.25 * 4}}", "en", "$55 − $8.25 × 4 = $22"),
+        ("{{($55 - $8.25) * 1}}", "en", "($55 − $8.25) × 1 = $46.75"),
+        ("{{$8.25 - $55}}", "en", "$8.25 − $55 = −$46.75"),
+        ("{{$55 × (1 - 20%)}}", "en", "$55 × (1 − 20%) = $44"),
+        ("{{$55 × 20%}}", "en", "$55 × 20% = $11"),
+        ("{{$55 / $8.25}}", "en", "$55 ÷ $8.25 ≈ 6.67"),
+        ("{{$8.25 / $55 × 100}}%", "en", "$8.25 ÷ $55 × 100 = 15%"),
+        ("{{$1.5 million / 40}}", "en", "$1.5 million ÷ 40 = $37,500"),
+        ("{{40 + -9}}", "en", "40 + −9 = 31"),
+        ("{{1.500 × 9,90 €}}", "de", "1.500 × 9,90 € = 14.850 €"),
+        ("{{1.500 × 12}}", "en", "1.500 × 12 = 18,000"),
+        ("{{9,90 € × 12 × 12}}", "fr", "9,90 € × 12 × 12 = 1\u00a0425,60 €"),
+    ],
+)
+def test_code_does_the_arithmetic(written, language, shown):
+    assert evaluate_formulas(written, QUOTES, language).text == shown
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [
+        ("{{41 × $55}}", "41 in .* is not in the cited quotes"),
+        ("{{40 × $12}}", "not in the cited quotes"),
+        ("{{40 + 9}}", "not in the cited quotes"),
+        ("{{12 × 52}}", "no figure from"),
+        ("{{40 / (1 - 1)}}", "divides by zero"),
+        ("{{$55 + €30}}", "mixes currencies"),
+        ("{{$55 × $55}}", "money by money"),
+        ("{{$55 - 20%}}", "adds a percentage"),
+        ("{{40 × seats}}", "not a number"),
+        ("{{40 ** 12}}", "not a complete"),
+        ("{{(40 × 12}}", "not a complete"),
+        ("{{40 × 12", "stray braces"),
+        ("{{40 × 12}}}", "stray braces"),
+        ("{{40 × 12}}%", "no percentage"),
+        ("{{" + "40 × " * 20 + "1}}", "too large"),
+        ("{{" + "(" * 999 + "}}", "up to 200"),
+    ],
+)
+def test_a_bad_formula_says_why(written, reason):
+    with pytest.raises(BadFormula, match=reason):
+        evaluate_formulas(written, QUOTES, "en")
+
+
+@given(st.lists(st.sampled_from([*"+-×/()= %{}", "40", "$55", "20%", "1", "0", "x"]), max_size=12))
+def test_any_formula_is_worked_out_or_refused(pieces):
+    with suppress(BadFormula):
+        assert "{{" not in evaluate_formulas("{{" + "".join(pieces) + "}}", QUOTES, "en").text
