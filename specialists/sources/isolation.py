@@ -35,6 +35,7 @@ class Isolation:
         self._idle: asyncio.Queue[Reader] = asyncio.Queue()
         self._readers: set[Reader] = set()
         self._endings: set[asyncio.Task[None]] = set()
+        self._is_open = True
         self._starting = asyncio.create_task(self._start())
 
     async def run(self, function: Callable[[*Args], T], *args: *Args) -> T:
@@ -49,6 +50,7 @@ class Isolation:
             return cast(T, await self._call(function, args, seconds))
 
     async def close(self) -> None:
+        self._is_open = False
         self._starting.cancel()
         await asyncio.gather(self._starting, return_exceptions=True)
         for reader in list(self._readers):
@@ -88,6 +90,8 @@ class Isolation:
             self._retire(reader)
 
     def _grow(self) -> None:
+        if not self._is_open:
+            raise RuntimeError("The reader processes have been closed.")
         if self._starting.done():
             previous, self._starting = self._starting, asyncio.create_task(self._start())
             previous.result()  # if no process can start, callers hear of it rather than wait for ever

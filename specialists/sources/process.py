@@ -22,9 +22,14 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 Outcome = tuple[Any, Failure | None]
 
 
+class Crashed(Unreadable):
+    """The process died in the middle of a call."""
+
+
 class Reader:
     def __init__(self, process: Process) -> None:
         self._process = process
+        self._reading = asyncio.Lock()
 
     @classmethod
     async def start(cls, group: int) -> Self:
@@ -71,10 +76,11 @@ class Reader:
         assert calls
         assert outcomes
         try:
-            calls.write(call)
-            await calls.drain()
-            (length,) = child.LENGTH.unpack(await outcomes.readexactly(child.LENGTH.size))
-            outcome: Outcome = pickle.loads(await outcomes.readexactly(length))
+            async with self._reading:
+                calls.write(call)
+                await calls.drain()
+                (length,) = child.LENGTH.unpack(await outcomes.readexactly(child.LENGTH.size))
+                outcome: Outcome = pickle.loads(await outcomes.readexactly(length))
         except (asyncio.IncompleteReadError, ConnectionError):
             return None, Crashed("Its reader crashed. It may be damaged.")
         return outcome
@@ -84,8 +90,5 @@ class Reader:
             # Not Process.kill, which may reap the child behind the back of the loop's own watcher.
             with suppress(ProcessLookupError):
                 os.kill(self._process.pid, signal.SIGKILL)
-        await self._process.communicate()
-
-
-class Crashed(Unreadable):
-    """The process died in the middle of a call."""
+        async with self._reading:
+            await self._process.communicate()

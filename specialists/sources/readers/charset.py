@@ -1,14 +1,14 @@
 """Bytes to text."""
 
-from resiliparse.parse.encoding import bytes_to_str
+from resiliparse.parse.encoding import bytes_to_str, map_encoding_to_html5
 
 from specialists.failures import Unreadable
 
 
 def decode(content: bytes, charset: str | None = None) -> str:
     """`charset` is what a server declared."""
-    if charset:
-        return bytes_to_str(content, charset, errors="replace")
+    if declared := map_encoding_to_html5(charset or "", fallback_utf8=False):
+        return bytes_to_str(content, declared, errors="replace")
     from chardet import EncodingEra, detect
 
     found = detect(

@@ -37,14 +37,16 @@ def read_html(
     if page is None or body is None:
         raise Unreadable("It has no text of its own, only frames.")
     title = tidy(tree.title or "")[:LONGEST_HEADING] or title
-    date = _date(page)  # before the scripts and bylines that hold it are removed
+    stamps = list(_stamps(page))  # before the scripts and bylines that hold them are removed
     lines = Lines()
     write_flow(main_content(body), lines)
-    return SourceText(title=title, origin=origin, lines=lines.finish(), url=url, date=date)
+    text = lines.finish()
+    stamps += [stamp for line in text[:3] + text[-3:] for stamp in _STATED.findall(line.text)]
+    return SourceText(title=title, origin=origin, lines=text, url=url, date=_first_date(stamps))
 
 
-def _date(page: ElementNode) -> datetime.date | None:
-    for stamp in _stamps(page):
+def _first_date(stamps: list[str]) -> datetime.date | None:
+    for stamp in stamps:
         if found := _DATE.match(stamp):
             with suppress(ValueError):
                 return datetime.date(*map(int, found.groups()))
@@ -65,7 +67,6 @@ def _stamps(page: ElementNode) -> Iterator[str]:
     for name in _MODIFIED + _PUBLISHED:
         yield stated.get(name.lower(), "")
         yield from re.findall(rf'"{name}"\s*:\s*"([^"]*)', linked_data)
-    yield from _STATED.findall((page.text or "")[-2000:])
     # Several articles are a listing, and a time in running text is the date of something else.
     if len(page.query_selector_all("article").values()) <= 1:
         for tag in page.query_selector_all("article header time, time[pubdate], time.published").values():

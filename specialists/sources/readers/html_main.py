@@ -21,7 +21,7 @@ _FURNITURE = (
     "a.bookmark, a.anchor"
 )
 _FURNITURE_NAME = re.compile(
-    r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|navheader|navfooter|menu|mainmenu|submenu|sidebar|footer|"
+    r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|navheader|navfooter|menu|mainmenu|submenu|sidebar|(?<!card-)footer|"
     r"breadcrumbs?|cookies?[_-](?:banner|bar|notice|consent)|masthead|(?:site|page)-header|toc|skip|pagination|"
     r"newsletter|advert|advertisement|ads|share-buttons|social-share|related-posts|editsection|"
     r"noprint|printfooter|catlinks|headerlink|permalink|toplang|bottomlang|quickview|reflist|tagline|jump-link|portlet|"

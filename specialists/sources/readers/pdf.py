@@ -1,5 +1,7 @@
 """A PDF, page by page."""
 
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -30,7 +32,7 @@ def read_pdf(path: Path, max_pages: int, *, title: str, origin: Origin, url: str
             "It has no text, only pictures, as a scan has. Run text recognition (OCR) on it first."
         )
     lines = Lines()
-    for number, page in enumerate(pages, 1):
+    for number, page in enumerate(_without_margins(pages), 1):
         lines.turn_to(number)
         _write(page, headings, lines)
     return SourceText(title=title, origin=origin, lines=lines.finish(), url=url)
@@ -50,9 +52,19 @@ def _text(document: pypdfium2.PdfDocument, index: int) -> str:
         return str(text.get_text_range())
 
 
-def _write(page: str, headings: set[str], lines: Lines) -> None:
+def _without_margins(pages: list[str]) -> Iterator[list[str]]:
+    """Each page's lines, without its number and the running heads that would stick to its sentences."""
+    split = [[line for line in map(tidy, page.splitlines()) if line] for page in pages]
+    edges = Counter(line for lines in split for line in {*lines[:1], *lines[-1:]})
+    running = {line for line, count in edges.items() if count > max(2, len(pages) / 2)}
+    for number, lines in enumerate(split, 1):
+        margins = {str(number)} | (running if number > 1 else set())
+        yield [line for place, line in enumerate(lines) if 0 < place < len(lines) - 1 or line not in margins]
+
+
+def _write(page: list[str], headings: set[str], lines: Lines) -> None:
     """A PDF marks no headings, but its bookmarks name them."""
-    for is_heading, group in groupby(map(tidy, page.splitlines()), key=headings.__contains__):
+    for is_heading, group in groupby(page, key=headings.__contains__):
         if is_heading:
             for heading in group:
                 lines.heading(heading)

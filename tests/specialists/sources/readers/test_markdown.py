@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from specialists.sources.readers.markdown import read_markdown
+from specialists.sources.readers.sentences import LONGEST_LINE
+from specialists.sources.text import Line
+from tests.specialists.sources.samples import texts
+
+
+def read(text):
+    return read_markdown(text, title="Notes", origin="notes")
+
+
+def test_lines_carry_their_heading_and_table_header():
+    source = read(
+        "## Plans\nIt is **cheap**. See [prices](https://a.example).\n\n|Plan|Price|\n|-|-|\n|Plus|$10|"
+    )
+    assert source.lines == (
+        Line("It is cheap.", "Plans"),
+        Line("See prices.", "Plans"),
+        Line("Plus | $10", "Plans", "Plan | Price"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "The contract was signed in March after talks with Acme\nCorporation ended. It is long-\nterm.",
+            ["The contract was signed in March after talks with Acme Corporation ended.", "It is long-term."],
+        ),
+        ("Notion $10\nObsidian $4", ["Notion $10", "Obsidian $4"]),
+        ("- one\n- two\n\n1. three\n\n• four\n• five", ["one", "two", "three", "• four", "• five"]),
+        ("这是第一句，\n还没有完。第二句！", ["这是第一句，还没有完。", "第二句！"]),
+        (
+            "Dr. Li paid $1.5 million in the U.S. last year.",
+            ["Dr. Li paid $1.5 million in the U.S. last year."],
+        ),
+        ("Es begann am 3. Mai. Dann kam mehr.", ["Es begann am 3. Mai.", "Dann kam mehr."]),
+        ("It is 2*3*4 of List<String>.", ["It is 2*3*4 of List<String>."]),
+        ("2024. A good year", ["2024. A good year"]),
+        ("    Indented prose that\n    goes on.", ["Indented prose that goes on."]),
+        ("Plan\tSeats\tPrice\nPlus\t\t$10", ["Plan | Seats | Price", "Plus |  | $10"]),
+        ("## Plus\n### $10\nA month.", ["Plus", "A month."]),
+        ("---\ntitle: Costs\n---\nText.", ["title: Costs", "Text."]),
+        ("\ufeff#\xa0Head\r\n\x1b[32mcafe\u0301\x1b[0m\x00 ﬁne", ["café fine"]),
+    ],
+)
+def test_text_as_people_write_it(text, expected):
+    assert texts(read(text)) == expected
+
+
+@given(st.lists(st.sampled_from(["word ", "1,500 ", "clause; ", "x" * 700, "日本語", "End. "]), max_size=300))
+def test_long_sentences_are_split_and_nothing_is_lost(parts):
+    text = "".join(parts)
+    lines = texts(read(text))
+    assert all(len(line) <= LONGEST_LINE for line in lines)
+    assert "".join("".join(lines).split()) == "".join(text.split())
+
+
+@given(st.text() | st.text("#*|-`[]()<>\n\t a1."))
+def test_any_text_gives_single_lines(text):
+    assert all(line.splitlines() == [line.strip()] for line in texts(read(text)))
