@@ -7,17 +7,14 @@ traced to its origin.
 import re
 import unicodedata
 from collections.abc import Collection
-from decimal import Decimal
 from enum import IntEnum
 from typing import NoReturn
 
 from specialists.sources.tables import functions
+from specialists.sources.tables.conventions import is_convention
 from specialists.sources.tables.result import BadQuery
-from specialists.sources.tables.syntax import Node, descendants
+from specialists.sources.tables.syntax import Node, arguments_of, ctes_of, descendants, number_in, shape_of
 
-# Changes of unit: percent, thousands, bytes and time.
-_FACTORS = {10**power for power in range(13)} | {1024, 1024**2, 1024**3, 7, 12, 24, 52, 60, 365, 3600, 86400}
-_DIVISORS = _FACTORS | {2, 30, Decimal("365.25")}
 _NUMBER_WORDS = re.compile(
     r"\b(two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(thir|four|fif|six|seven|eigh|nine)teen"
     r"|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|trillion|dozen)\b",
@@ -49,14 +46,14 @@ def _refuse(what: object) -> NoReturn:
 class _Tracer:
     def __init__(self, query: Node, columns: Collection[str]) -> None:
         nodes = list(descendants(query))
-        self._defined = {entry["key"].lower() for node in nodes for entry in _ctes(node)}
+        self._defined = {entry["key"].lower() for node in nodes for entry in ctes_of(node)}
         aliases = {node["alias"].lower() for node in nodes if node.get("alias") and "class" not in node}
         outputs = {node["alias"].lower() for node in nodes if node.get("alias") and "class" in node}
         self._whole_rows = (self._defined | aliases | {"unnamed_subquery"}) - outputs - {*columns}
         self._label = self._measure = ""
 
     def query(self, node: Node) -> None:
-        for entry in _ctes(node):
+        for entry in ctes_of(node):
             self.query(entry["value"]["query_node"])
         if node["type"] == "SET_OPERATION_NODE":
             for child in node["children"]:
@@ -136,7 +133,7 @@ class _Tracer:
 
     def _constant(self, node: Node) -> Origin:
         text = node["literal"].get("text") or ""
-        if _number(node) in {0, 1} or node["literal"]["kind"] == "BOOLEAN":
+        if number_in(node) in {0, 1} or node["literal"]["kind"] == "BOOLEAN":
             return Origin.BIT
         has_digits = any(unicodedata.category(character).startswith("N") for character in text)
         if has_digits or text.isnumeric() or _NUMBER_WORDS.search(text):
@@ -168,11 +165,11 @@ class _Tracer:
         return Origin.DATA if origin is Origin.FLAG and name in functions.ADDING else origin
 
     def _arithmetic(self, operator: str, left: Node, right: Node) -> Origin:
-        if operator in {"-", "/", "//", "%"} and _shape(left) == _shape(right):
+        if operator in {"-", "/", "//", "%"} and shape_of(left) == shape_of(right):
             _refuse(f"x {operator} x")
-        if _is_convention(operator, right, left):
+        if is_convention(operator, right, left):
             operands = [left]
-        elif operator in {"+", "-", "*", "/"} and _is_convention(operator, left, right):
+        elif operator in {"+", "-", "*", "/"} and is_convention(operator, left, right):
             operands = [right]
         else:
             operands = [left, right]
@@ -182,65 +179,13 @@ class _Tracer:
         return Origin.DATA
 
 
-def _ctes(node: Node) -> list[Node]:
-    entries: list[Node] = node.get("cte_map", {}).get("map", [])
-    return entries
-
-
-def _arguments(node: Node) -> list[Node]:
-    return [argument["expression"] for argument in node.get("arguments", ())]
-
-
 def _values(name: str, call: Node) -> list[Node]:
     """The arguments that can show in a call's result."""
-    arguments = _arguments(call)
+    arguments = arguments_of(call)
     orders = call.get("order_bys", {}).get("orders")
     if name in functions.ORDERED and orders and len(arguments) < (1 if name == "mode" else 2):
         return [order["expression"] for order in orders]
-    names_fields = name == "regexp_extract" and len(arguments) > 2 and _number(arguments[2]) is None
+    names_fields = name == "regexp_extract" and len(arguments) > 2 and number_in(arguments[2]) is None
     if names_fields or any(argument.get("name") for argument in call["arguments"]):
         return arguments
     return [value for place, value in enumerate(arguments) if place not in functions.OPTIONS.get(name, ())]
-
-
-def _number(node: Node) -> Decimal | None:
-    if node["class"] == "CAST":
-        return _number(node["child"])
-    literal = node.get("literal", {})
-    return Decimal(literal["text"]) if literal.get("kind") in {"INTEGER", "NUMERIC"} else None
-
-
-def _is_convention(operator: str, constant: Node, other: Node) -> bool:
-    """Whether a constant belongs to a usual formula: a change of unit, a growth rate, a square or a root."""
-    number = _number(constant)
-    if operator in functions.POWERS:
-        root = (
-            [_number(part) for part in _arguments(constant)] if constant.get("function_name") == "/" else []
-        )
-        is_root = bool(root) and root[0] == 1 and root[1] in range(2, 101)
-        return is_root or number in {2, Decimal("0.5")}
-    if operator in {"+", "-"}:
-        return number in {1, 100} and _is_ratio(other)
-    return number in (_FACTORS if operator == "*" else _DIVISORS)
-
-
-def _is_ratio(node: Node) -> bool:
-    """Whether it could be a rate or a share: a column as it stands, or something divided."""
-    name = node.get("function_name", "").lower()
-    if name in {"*", "round", "avg"}:
-        return any(map(_is_ratio, _arguments(node)))
-    return node["class"] == "COLUMN_REF" or name in {"/", "exp", *functions.POWERS}
-
-
-def _shape(node: Node) -> list[object]:
-    """An expression apart from where in the query it stands."""
-    return [
-        (key, value)
-        for part in descendants(node)
-        for key, value in part.items()
-        if not key.startswith("query_location") and not isinstance(value, dict) and not _holds_nodes(value)
-    ]
-
-
-def _holds_nodes(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(item, dict) for item in value)

@@ -17,8 +17,9 @@ from specialists.sources.tables.cells import Cell
 from specialists.sources.tables.columns import Column, read_columns
 from specialists.sources.tables.database import connect
 from specialists.sources.tables.grids import Grid, read_grids
-from specialists.sources.tables.outline import Outline, find_tables, texts
+from specialists.sources.tables.outline import Outline, find_tables
 from specialists.sources.tables.result import Loaded
+from specialists.sources.tables.rows import texts
 from specialists.sources.tables.spelling import free_name, quoted, spelled, within
 from specialists.sources.tables.summary import summarise
 from specialists.sources.text import Line, SourceText

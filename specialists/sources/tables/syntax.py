@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -42,7 +43,7 @@ def tables_read(tree: object, tables: Collection[str], defined: frozenset[str] =
         _refuse_other_sources(tree)
         if tree.get("type") == "BASE_TABLE":
             return _table(tree, tables, defined)
-        for entry in tree.get("cte_map", {}).get("map", ()):
+        for entry in ctes_of(tree):
             read |= tables_read(entry["value"], tables, defined)
             defined |= {entry["key"].lower()}
         tree = {key: branch for key, branch in tree.items() if key != "cte_map"}
@@ -69,3 +70,33 @@ def _table(node: Node, tables: Collection[str], defined: frozenset[str]) -> set[
     if name not in tables:
         raise BadQuery(f"There is no table {name}. The tables are: {', '.join(tables)}.")
     return {name}
+
+
+def ctes_of(node: Node) -> list[Node]:
+    entries: list[Node] = node.get("cte_map", {}).get("map", [])
+    return entries
+
+
+def arguments_of(node: Node) -> list[Node]:
+    return [argument["expression"] for argument in node.get("arguments", ())]
+
+
+def number_in(node: Node) -> Decimal | None:
+    if node["class"] == "CAST":
+        return number_in(node["child"])
+    literal = node.get("literal", {})
+    return Decimal(literal["text"]) if literal.get("kind") in {"INTEGER", "NUMERIC"} else None
+
+
+def shape_of(node: Node) -> list[object]:
+    """An expression apart from where in the query it stands."""
+    return [
+        (key, value)
+        for part in descendants(node)
+        for key, value in part.items()
+        if not key.startswith("query_location") and not isinstance(value, dict) and not _holds_nodes(value)
+    ]
+
+
+def _holds_nodes(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)

@@ -124,6 +124,7 @@ def test_what_is_ambiguous_or_broken_is_named(read, content, cause):
         (",a,A,a\n0,1,2,3\n1,5,5,5", "column_1 | a | A_2 | a_3", "0 | 1 | 2 | 3"),
         ("land,2020,2021\nx,5,6\ny,7,8", "land | 2020 | 2021", "x | 5 | 6"),
         ("x,5,60\ny,7,80", "column_1 | column_2 | column_3", "x | 5 | 60"),
+        ("Traffic\nSource,Visits\nads,5\nmail,6", "Source | Visits", "ads | 5"),
         ("a,b\nx,y\nz,w", "a | b", "x | y"),
         (
             "Land,Plan,,Actual,\n,Q1,Q2,Q1,Q2\nx,1,5,3,4",
