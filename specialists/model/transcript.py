@@ -1,6 +1,6 @@
 """One reply, put together from the events of its stream.
 
-The events stay plain dictionaries: the SDK's typed events and snapshots cost several times the CPU.
+The events stay plain dictionaries: they cost less than the SDK's snapshots, and can be sent back as they are.
 """
 
 import json
@@ -89,4 +89,6 @@ class Transcript:
             self.on_block(block)
 
     def _count(self, holder: Json) -> None:
-        self._usage |= {name: count for name, count in holder.get("usage", {}).items() if count is not None}
+        self._usage |= {
+            name: count for name, count in (holder.get("usage") or {}).items() if count is not None
+        }

@@ -67,7 +67,7 @@ async def test_a_stream_has_the_events_and_fields_of_a_recorded_one(claude, reco
     ("name", "stream"), [("search_citations.sse", True), ("search_citations.json", False)]
 )
 async def test_a_search_has_the_fields_and_the_tokens_of_a_recorded_one(claude, recorded, name, stream):
-    question = tagged(question="What is Obsidian?", aim="Independent reviews")
+    question = tagged(question="Compare Notion vs Obsidian", aim="Independent reviews")
     _, text = await post(claude, question, system="# Search", tools=[SEARCH], stream=stream, **FAST)
     real = fields_of(recorded(name))
     assert fields_of(parsed(text)) == {field for field in real if "citation" not in field}
@@ -266,7 +266,7 @@ QUOTES = """[S1]
         ("Acme has committed to offline editing [S2]", "unsupported"),
         ("Acme leads the market in customer delight [S1]", "unsupported"),
         (
-            "Zeta has committed to offline editing for all customers [S1]\n   Names that the quotes lack: Zeta",
+            "Zeta has committed to offline editing for customers [S1]\n   Names that the quotes lack: Zeta",
             "unsupported",
         ),
     ],

@@ -18,7 +18,8 @@ _BAD = re.compile(
 
 def rate(task):
     subjects, dimension = task["subjects"].split("\n"), task["dimension"]
-    lines = [line for line in lines_in(task["documents"]) if line.is_usable and bearing(line, dimension)]
+    keywords = dimension.partition(": ")[2]
+    lines = [line for line in lines_in(task["documents"]) if line.is_usable and bearing(line, keywords)]
     return "\n".join(_row(name, subjects, lines, dimension, task.number("facts", 3)) for name in subjects)
 
 

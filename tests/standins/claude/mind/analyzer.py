@@ -10,6 +10,7 @@ _OPENINGS = ("The pattern is", "The tension is", "The implication is", "The risk
 
 def infer(task):
     findings = list(findings_in(task["findings"]).values())[:60]
+    findings = [finding for finding in findings if finding.is_computed] or findings
     pairs = sorted(combinations(findings, 2), key=lambda pair: -likeness(pair[0].claim, pair[1].claim))
     used, inferences = set(), []
     for pair in [*pairs, *((finding,) for finding in findings)]:

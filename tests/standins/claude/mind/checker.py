@@ -16,7 +16,7 @@ _OPINION = re.compile(
     r"|implication|risk) is)\b(.*?(because|that) )?"
 )
 # Words that frame a fact and add none.
-_FRAMING = terms("according source account states says comes year next finally earlier instead short")
+_FRAMING = terms("according source account states says comes year next finally earlier instead short note")
 _SUPPORTED = 0.8  # the share of a sentence's words that its quotes must hold
 _FOLLOWS = 0.3  # the same for a bare recommendation
 
@@ -40,7 +40,8 @@ def _verdict(sentence, cited, lacking):
     if not cited:
         asserts = not sentence.endswith("?") and len(terms(sentence) - _FRAMING) > 2
         return "unsupported - it cites nothing" if asserts else "neutral"
-    opinion = _RATING.match(sentence) or _OPINION.match(sentence)
+    is_quoted = any(sentence in finding.quotes for finding in cited)
+    opinion = not is_quoted and (_RATING.match(sentence) or _OPINION.match(sentence))
     facts = sentence[opinion.end() :] if opinion else sentence
     is_bare = opinion and opinion.re is _OPINION and not opinion[3]
     if objection := _objection(facts, cited, lacking, _FOLLOWS if is_bare else _SUPPORTED):

@@ -1,9 +1,10 @@
 """Turns findings into paragraphs of a given length, and says nothing twice."""
 
+import re
 from itertools import zip_longest
 
-from tests.standins.claude.mind.reading import is_prose, stands_alone
-from tests.standins.claude.mind.words import cited, clause, count
+from tests.standins.claude.mind.reading import stands_alone
+from tests.standins.claude.mind.words import cited, clause, count, terms
 
 PARAGRAPH_SENTENCES = 4
 
@@ -53,5 +54,8 @@ def _place(finding, sentence):
 
 
 def _credit(finding, sentence):
+    """Only a page's short title makes a readable one."""
     credit = f"According to {finding.source}, "
-    return credit if stands_alone(sentence) and is_prose(f"{credit}it is so.") and "?" not in credit else ""
+    is_plain = re.fullmatch(r"(?!This |Pasted )[\w -]{1,40}", finding.source)
+    is_new = not terms(finding.source) & terms(sentence)
+    return credit if is_plain and is_new and stands_alone(sentence) else ""

@@ -19,11 +19,11 @@ _ASIDES = re.compile(
 )
 _LEAD_IN = re.compile(
     r"^(?:\W+|(?:just|only|run the \w+( analyst| analyzer)?|can you|could you|now|add|i meant|tell|give"
-    r"|write|me|us|about|on|of|for|an?|the|to|with|research|explain|compare|comparison|analy\w+|investigate"
+    r"|write|me|us|about|on|of|for|an?|the|to|with|research|explain|compar\w+|analy\w+|investigate"
     rf"|pitch|convince|make|case|story|long|short|{FORMATS}|what's new|what's|what|which is \w+|who|why|when"
     r"|how much|how|is|are|was|were|do|does|did|i|alternatives|competitors|differences?|between|latest|news"
     r"|look into|vergleiche?|ist|sind|erkläre?|erzähl|mir|über|die|der|das|qué|es|son|compara"
-    r"|qu'est-ce que|les?|la|los)\b)+",
+    r"|qu'est-ce que|les?|la|los)\b(?!-))+",
     re.IGNORECASE,
 )
 _TAIL = re.compile(
@@ -35,6 +35,9 @@ _SHORT = re.compile(
     r"|long)|what (year|port|licen[cs]e|version)"
     r"|what does .* cost|wann|wie viel)\b",
     re.IGNORECASE,
+)
+POINTS_AT_NAMES = re.compile(
+    r"\b(vendors|tools|companies|products|names) (in|from) th|\b(that tool|these (vendors|tools))\b"
 )
 SMALL_TALK = re.compile(
     r"\W*(hi|hello|hey|hallo|hola|bonjour|good (morning|evening))( there"
@@ -54,8 +57,8 @@ _SCRIPTS = {
 }
 _COMMON = {
     "de": r"ist|sind|und|oder|der|das|über|wie|vergleiche?|erkläre?|wann|für",
-    "es": r"qué|cuál|cómo|cuándo|compara|sobre",
-    "fr": r"qu'est|est-ce|quelle?s?|les|pourquoi|comparez?r|moi",
+    "es": r"qué|cuál|cómo|cuándo|compara|sobre|una|los|que se",
+    "fr": r"qu'est|est-ce|quelle?s?|les|pourquoi|comparez|moi|une|être|des",
 }
 
 
@@ -87,6 +90,8 @@ def topic_of(message):
 def subjects_of(question):
     """Of its first line, and those that later lines add."""
     first, *later = question.split("\n")
+    if later and POINTS_AT_NAMES.search(first):
+        return list(filter(None, later[-1].split(", ")))
     topic = topic_of(first)
     if _COMPARING.search(first):
         topic = re.sub(r" (?:for|on|as|für) .*", "", topic)

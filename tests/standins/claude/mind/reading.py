@@ -7,11 +7,13 @@ from tests.standins.claude.mind.words import count, listed
 
 _PART = re.compile(r"^<(\w+)>\n(.*?)\n</\1>$", re.DOTALL | re.MULTILINE)
 _NOT_PROSE = re.compile(
-    r"[{}<>=|\\`#*\[\]]|://|www\.|\w\.(com|org|io|md|py|js)\b|\w_\w|\w\(\)|\s--?\w|[.!?] [A-Z]"
+    r"^\w+:|[{}<>=|\\`#*\[\]]|://|www\.|\w\.(com|org|io|md|py|js)\b|\w_\w|\w\(\)|\s--?\w|[.!?] [A-Z]"
 )
+_SCHEMA = re.compile(r'(- |Table )?"')
 _LEANS = re.compile(
     r"(This|That|These|Those|It|Its|They|Their|Here|However|But|And|So|Also|Then|Now|If|Or|See|Click|Run|Note"
-    r"|Please|For (example|instance|more)|Let|We|I|My|Check|Use|Go|Open|Add|Install|Set|Follow|Thank\w*)\b"
+    r"|Please|For (example|instance|more)|Let|We|I|My|Check|Use|Go|Open|Add|Install|Set|Follow|Thank\w*"
+    r"|Visit|Make|Keep|Ensure|Choose|Learn|Start|Mix|You|Your|He|She|Alternatively|To|In contrast)\b"
 )
 
 
@@ -43,7 +45,8 @@ class Line:
 
     @property
     def is_usable(self):
-        return (self.is_own and count(self.text) > 2) or is_prose(self.text) or bool(self.header)
+        is_remark = self.is_own and count(self.text) > 2 and not _SCHEMA.match(self.text)
+        return is_remark or is_prose(self.text) or bool(self.header)
 
 
 @dataclass
@@ -74,7 +77,7 @@ def is_prose(text):
     return (
         text.endswith((".", "。"))
         and 5 < count(text) < 50
-        and not text[0].islower()
+        and (text[0].isupper() or text[0] > "\u3000")
         and not _NOT_PROSE.search(text)
     )
 

@@ -25,12 +25,14 @@ def take_notes(task):
             + 2 * bool(topic & terms(line.title))
             + 3 * stands_alone(line.text)
             + bool(re.search(r"\d", line.text))
-            + 4 * (language_of(line.text) in ("en", task["language"]))
             + 4 * line.is_own
             - 3 * bool(line.header)
         )
 
-    passages = _passages(line for line in lines_in(task["documents"]) if line.is_usable)
+    lines = [line for line in lines_in(task["documents"]) if line.is_usable]
+    # It cannot translate, so it keeps to the asker's language, or to English, if it can.
+    readable = [line for line in lines if line.is_own or language_of(line.text) in ("en", task["language"])]
+    passages = _passages(readable or lines)
     ours = [passage for passage in passages if _owner(passage, angles) == heading] or passages[:1]
     facts = [(max(passage, key=worth), passage) for passage in ours]
     heard, notes = Counter(), []

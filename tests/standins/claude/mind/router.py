@@ -27,9 +27,6 @@ _AFTER_EARLIER_WORK = {
 _CHAINED = ("new", "extend", "correct")
 _BETWEEN_PEOPLE = re.compile(r"\W*(@|[A-Z]\w+, )|(?i:.*\b(let's|agreed|lunch|lol|sounds good|i'll|i will)\b)")
 _THREAD = re.compile(r"\b(this|the) (thread|discussion|conversation)\b", re.IGNORECASE)
-_POINTS = re.compile(
-    r"\b(vendors|tools|companies|products|names) (in|from) th|\b(that tool|these (vendors|tools))\b"
-)
 _OWN_MATERIAL = re.compile(
     r"\b(this|these|attached|my|our) (\w+ )?(notes|file|document|table|sheet|deck|pdf)", re.I
 )
@@ -79,15 +76,15 @@ def _route(task, message, intent):
         return "ignore"
     if intent not in _CHAINED:
         return "direct"
-    has_table = re.search(r"\.(csv|tsv|xlsx?)\b", task["files"], re.IGNORECASE) and not _POINTS.search(
-        message
-    )
+    has_table = re.search(
+        r"\.(csv|tsv|xlsx?)\b|pasted table", task["files"], re.IGNORECASE
+    ) and not questions.POINTS_AT_NAMES.search(message)
     return "analysis" if has_table and chain in (None, "research") else chain or "research"
 
 
 def _needs(task, message):
-    uses_thread, points = bool(_THREAD.search(message)), bool(_POINTS.search(message))
-    has_material = uses_thread or task["files"] or _OWN_MATERIAL.search(message)
+    uses_thread, points = bool(_THREAD.search(message)), bool(questions.POINTS_AT_NAMES.search(message))
+    has_material = uses_thread or task["files"] or _OWN_MATERIAL.search(message) or message.count("\n") > 1
     reuses = task["earlier"] and re.search(
         r"(?i)\b(analy[sz]e|pitch|tell|make|turn) (that|this|it)\b", message
     )

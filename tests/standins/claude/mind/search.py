@@ -5,7 +5,7 @@ import re
 from tests.standins.claude.mind import questions
 from tests.standins.claude.mind.words import STOP
 
-_FILLER = STOP | {"own", "pages", "page", "subject", "subject's", "search", "first", "second"}
+_FILLER = STOP | {"independent", "assessments"}
 
 
 def query(task):
@@ -13,7 +13,9 @@ def query(task):
     subjects = questions.subjects_of(question)
     if not _applies(aim, question) or not (subjects or aim):
         return "NONE"
-    if "first subject" in aim:
+    if own := re.search(r"own pages of (.+), and no other", aim):
+        words = [own[1], "official"]
+    elif "first subject" in aim:
         words = [*subjects[:1], "official", "pricing" * questions.is_comparison(question)]
     elif "second subject" in aim:
         words = [subjects[1], "official pricing"] if subjects[1:] else [*subjects, "how it works"]
@@ -21,10 +23,10 @@ def query(task):
         telling = [
             word for word in re.findall(r"[\w'.-]*\w", aim.partition(". ")[0]) if word.lower() not in _FILLER
         ]
-        named = [name for name in subjects if name in aim]
-        words = [*(named or subjects), *(word for word in telling[:6] if word not in " ".join(subjects))]
+        words = [*subjects, *(word for word in telling[:6] if word not in " ".join(subjects))]
+    words += re.findall(r"^\w+, the (.+)", question.partition("\n")[2], re.MULTILINE)[-1:]  # which namesake
     is_recent = re.search(r"\b(latest|news?|this year|recent)\b", question, re.IGNORECASE)
-    return " ".join(filter(None, [*words, task["today"][:4] if is_recent else ""]))
+    return " ".join(filter(None, dict.fromkeys([*words, task["today"][:4] if is_recent else ""])))
 
 
 def _applies(aim, question):

@@ -54,12 +54,13 @@ def lot(text, choices):
 def clause(sentence):
     """The sentence as part of a longer one."""
     first = sentence.partition(" ")[0].lower()
-    is_common = first in STOP - {"i"} or first.endswith(("ing", "ly"))
+    is_common = first in STOP - {"i"} or first.endswith(("ing", "ly", "ed"))
     return (sentence[0].lower() + sentence[1:] if is_common else sentence).rstrip(".!。 ")
 
 
 def cited(sentence, *sources):
-    return f"{sentence.rstrip('.!。 ')} [{', '.join(dict.fromkeys(sources))}]."
+    stop = "。" if sentence.endswith("。") else "."
+    return f"{sentence.rstrip('.!。 ')} [{', '.join(dict.fromkeys(sources))}]{stop}"
 
 
 def listed(names):

@@ -23,7 +23,7 @@ class Writer:
         self.task, self.pen, self.words = task, Pen(), task.number("words", 300)
         self.by_id = findings_in(task["findings"])
         told = [finding for finding in self.by_id.values() if "asker's own question" not in finding.context]
-        self.findings = told or list(self.by_id.values())
+        self.findings = sorted(told or self.by_id.values(), key=lambda finding: not finding.is_computed)
         self.is_german = task["language"] == "de"
         self.topic = topic_of(task["question"].partition("\n")[0])
         # dimension → subject → (rating, finding)
@@ -78,7 +78,7 @@ class Writer:
         return [line for heading in themes for line in sections[heading]]
 
     def _themes(self):
-        """In a comparison a finding belongs with the cell before it; otherwise with the angle that it fits."""
+        """In a comparison a finding goes with the cell before it, otherwise with the angle that it fits."""
         cells = {f.id: dimension for dimension, row in self.matrix.items() for _, f in row.values() if f}
         angles = {row[self.is_german]: terms(row[2]) for row in TOPIC[:4]}
         themes, heading = {}, next(iter(cells.values() or angles))
@@ -87,12 +87,16 @@ class Writer:
             fitting = max(fits, key=fits.get) if any(fits.values()) else heading
             heading = cells.get(finding.id, heading) if cells else fitting
             themes.setdefault(heading, []).append(finding)
-        return themes
+        # The reader sees the cells in the table, so they are the last resort of the text.
+        return {name: sorted(own, key=lambda finding: finding.id in cells) for name, own in themes.items()}
 
     def _opening(self):
         subjects = list(next(iter(self.matrix.values()), ())) or subjects_of(self.task["question"])
         title = listed(subjects) or self.findings[0].source
-        return [f"# {title[:1].upper()}{title[1:]}", " ".join(self._bottom_line())]
+        said = self._bottom_line()
+        if self.task["part"].startswith("Only the title"):
+            said += self._weighed(self.findings[2::5], "Note that {}", self.words - count(" ".join(said)))
+        return [f"# {title[:1].upper()}{title[1:]}", " ".join(said)]
 
     def _bottom_line(self):
         if choices := self._choices():
@@ -100,9 +104,13 @@ class Writer:
         if self.task["arc"]:
             return [self.pen.point(self.findings[-1], "The implication is that {}")]
         inference = self.task["inferences"].partition("\n")[0].rpartition(" [")
-        if inference[0] and count(inference[0]) < max(self.words / 3, 60):
+        if (
+            inference[0]
+            and not self.findings[0].is_computed
+            and count(inference[0]) < max(self.words / 3, 60)
+        ):
             return [cited(inference[0], *ids_in(inference[2]))]
-        best = self._most_like(self.topic)
+        best = self.findings[0] if self.findings[0].is_computed else self._most_like(self.topic)
         return [self.pen.point(best, "In short, {}" if self.task["outline"] else "{}")]
 
     def _choices(self):
@@ -132,12 +140,16 @@ class Writer:
         return [" ".join(sums.values())] if sums else []
 
     def _closing(self):
-        questions, weighed = self._questions(), []
-        for finding in self.findings[1 :: max(1, len(self.findings) // 10)]:
-            if count(" ".join([*weighed, *questions])) < self.words - 10:
-                frame = ("Weigh first that {}", "Weigh too that {}")[bool(weighed)]
-                weighed.append(self.pen.point(finding, frame))
+        questions = self._questions()
+        weighed = self._weighed(self.findings[1::3], "Weigh that {}", self.words - count(" ".join(questions)))
         return ["## Was daraus folgt" if self.is_german else "## What follows", " ".join(weighed), *questions]
+
+    def _weighed(self, findings, frame, words):
+        said = []
+        for finding in sorted(findings, key=lambda finding: not stands_alone(finding.claim)):
+            if count(" ".join(said)) < words - 10:
+                said.append(self.pen.point(finding, frame))
+        return said
 
     def _questions(self):
         unknown = [
