@@ -19,8 +19,9 @@ class Command:
 # Stop and help are matched on plain words: lower case, without accents, apostrophes or punctuation.
 _COURTESY = (
     "please|pls|plz|kindly|ok|okay|oh|oops|no no|nope|hey|hi|hello|wait|actually|sorry|just"
-    "|right now|now|already|immediately|thanks|thank you|thx|and|so|for me|for now|thats all|my (?:bad|mistake)"
-    "|that was a mistake|wrong (?:question|topic|channel)|i (?:know|found|have) the answer"
+    "|right now|now|already|immediately|thanks|thank you|thx|and|so|for me|for now|thats all"
+    "|my (?:bad|mistake)|that was a mistake|wrong (?:question|topic|channel)"
+    "|i (?:know|found|have) the answer"
     "|(?:can|could|would|will) (?:you|u|we)|you (?:can|should|must|need to|have to)|lets|go ahead and"
     "|(?:i|id|we) (?:would )?(?:like|want|need|advise|ask|said|told)(?: for)?(?: you)?(?: to)?"
     "|bitte|danke|jetzt|sofort|mal|sil (?:te|vous) plait|stp|svp|merci|por favor|gracias|ya|obrigad[oa]"
@@ -40,7 +41,7 @@ _HALT = "(?:sto+p+|cancel+|abort|halt|quit|cease|terminate|discontinue)"
 _STOP = "|".join(
     (
         f"{_HALT}(?: (?=[a-z]+ing){_DOING}| {_IT})?(?: (?:right )?(?:there|here))?",
-        f"(?:end|kill|drop|scrap|scratch|skip|forget(?: about)?|disregard|abandon|never ?mind) {_IT}",
+        f"(?:end|kill|drop|scrap|scratch|undo|skip|forget(?: about)?|disregard|abandon|never ?mind) {_IT}",
         f"(?:command|request) {_HALT}|{_IT} (?:needs to|has to|must|should) (?:stop|end|be stopped)",
         f"(?:dont|do not|refrain from|i (?:dont|do not) want you to) (?:bother|continue|{_DOING})",
         f"(?:i|we) (?:actually )?(?:dont|do not|no longer) (?:need|want) {_IT}(?: any ?more)?",
@@ -90,13 +91,13 @@ _NAMES = {
 
 _PLEASE = r"(?:please|pls|plz|thanks|thank you|now|instead|again|for me|for now|bitte|por favor)"
 _ONLY = re.compile(
-    rf"\W{{0,3}}(?:(?:{_COURTESY}|i (?=only|just)|we (?=only|just))(?<!just)\b[\s,.!]{{0,3}}){{0,4}}"
+    rf"\W{{0,3}}(?:(?:{_COURTESY}|no|stop|i (?=only|just)|we (?=only|just))(?<!just)\b[\s,.!]{{0,3}}){{0,4}}"
     r"(?P<before>(?:(?:just|only|simply|please|nur|solo|sólo|só|juste|seulement|apenas|alleen"
     r"|(?:re-?)?run|use|call|need|want|do|starte|lance|ejecuta|esegui|executa)\s+){0,4})"
     r"(?P<article>(?:the|den|le|el|il|o|de)\s+)?[*_`]?"
     rf"(?P<name>{'|'.join(_NAMES.values())})[*_`]?(?: (?:agent|specialist|step))?"
     r"(?P<after> (?:only|alone|by itself|on its own))?\b"
-    rf"(?:[ ,]{{1,2}}{_PLEASE}\b){{0,3}}",
+    rf"(?:[ ,]{{1,2}}(?:{_PLEASE}|(?:and then|and|then) stop)\b){{0,3}}",
     re.I,
 )
 _RESTRICTS = re.compile(r"just|only|simply|nur|s[oó]lo|só|seulement|apenas|alleen", re.I)
@@ -106,7 +107,8 @@ _TOPIC = re.compile(
     re.I,
 )
 _THIS = re.compile(
-    r"(?:this|that|these|those|(?-i:it)|them|the above|the same|the following|my(?= notes)|the(?= notes| thread))"
+    r"(?:this|that|these|those|(?-i:it)|them|the above|the same|the following|my(?= notes)"
+    r"|the(?= notes| thread))"
     r"(?: (?:one|notes?|topic|thread|files?|text|data|findings|question))?(?: (?:above|below))?"
     rf"(?:,? {_PLEASE})?[ .!?]{{0,4}}(?:[:\n]|$)",
     re.I,
@@ -135,8 +137,10 @@ def _only(text: str) -> Command | None:
     if not found:
         return None
     rest = text[found.end() :]
+    if not _plain_words(rest):
+        rest = ""
     lead = _TOPIC.match(rest)
-    if not lead and _plain_words(rest):
+    if rest and not lead:
         return None
     topic = _topic(rest[lead.end() :]) if lead else ""
     runs = "run" in found["before"].lower()

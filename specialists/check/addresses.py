@@ -26,7 +26,7 @@ _ADDRESS = re.compile(
 _PUNCTUATION = ".,;:!?'*_"
 _GAP = "\0"
 # What an address leaves behind: its brackets, and the space before it.
-_LEFT_BEHIND = re.compile(rf" ?(?:[(\[<`]{_GAP}[)\]>`]|{_GAP})")
+_LEFT_BEHIND = re.compile(rf"^{_GAP} ?| ?(?:[(\[<`]{_GAP}[)\]>`]|{_GAP})")
 
 
 @cache
@@ -81,5 +81,5 @@ def without_addresses(text: str, evidence: str = "") -> str:
         text = _LINK.sub(lambda link: _label(link) or _GAP, text)
         edges = [0, *(edge for span in _bare(text, evidence) for edge in span), len(text)]
         kept = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-        text = _LEFT_BEHIND.sub("", _GAP.join(kept)).strip(" ")
+        text = _LEFT_BEHIND.sub("", _GAP.join(kept))
     return "" if addresses_in(text, evidence) else text

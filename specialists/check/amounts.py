@@ -46,6 +46,7 @@ class Amount:
     ordinal: bool = False
     idiomatic: bool = False
     stem: str = ""  # the letters of a name such as H100
+    name: str = ""  # the word before it
     version: bool = False
     decade: bool = False
     noun: str = ""  # the word after it; none in a table cell
@@ -127,8 +128,9 @@ def _amount(line: str, numeral: Numeral, floor: int, languages: frozenset[str]) 
         negative=bool(before["minus"] or before["inner"]),
         hedge=Hedge.OVER if after["plus"] else hedge,
         ordinal=numeral.ordinal,
-        idiomatic=numeral.idiomatic and plain,
+        idiomatic=(numeral.idiomatic and plain) or digits in ("per", "/"),
         stem=stem[0].lower() if stem and stem[0].lower() != "v" else "",
+        name=lead.rstrip(" -").rpartition(" ")[2].lower(),
         version=not numeral.values or bool(named),
         decade=plain and bool(re.fullmatch(r"(?:\d\d)?\d0", digits) and _DECADE.match(line, numeral.end)),
         noun=noun[1].lower().removesuffix("s") if noun else "",

@@ -11,11 +11,12 @@ from specialists.check.units import PERCENT, POINTS, is_currency
 
 # How far a rounded figure may lie from the true one, as a share of it.
 ROUNDED = Decimal("0.05")  # to the last digit written: 38.8 as 39
-ROUNDED_TO_ZEROS = Decimal("0.01")  # from a thousand up, with no hedge: 1,987 as 2,000
+ROUNDED_TO_ZEROS = Decimal("0.01")  # a measure, never a count, with no hedge: 3700.66 as 3,700
 HEDGED = Decimal("0.1")  # "about 2,000"
 BOUNDED = Decimal("0.25")  # "over 100", which is true of all above it
 
 _COUNTS_NOTHING = re.compile(".{0,2}|the|and|that|for|with|can|look|time|party|thing|way|more")
+_MEASURES = {"kb", "mb", "gb", "tb", "pb", "second", "minute", "hour", "day", "week", "month", "year"}
 _MERE_TAGS = ("x", "no", "fy", "top")
 
 
@@ -75,9 +76,11 @@ def _contradicts(known: Amount, said: Amount) -> bool:
 
 
 def _supports(known: Amount, said: Amount) -> bool:
-    if said.version or not known.values:
+    if not known.values or (said.version and not re.search(r"\.\d{3}$", known.digits)):
         return f"{known.digits.replace(',', '.')}.".startswith(f"{said.digits.replace(',', '.')}.")
-    if known.stem not in ("", said.stem, *_MERE_TAGS) and not said.ordinal:
+    if known.stem not in ("", said.stem, said.name, *_MERE_TAGS) and not said.ordinal:
+        return False
+    if known.noun != said.noun and {known.noun, said.noun} <= _MEASURES:
         return False
     if known.negative != said.negative and not (said.falls if known.negative else known.falls):
         return False
@@ -121,6 +124,8 @@ def _rounds_to(true: Decimal, stated: Decimal, said: Amount) -> bool:
         return True
     if said.is_year or said.ordinal or said.stem or not true:
         return False
+    if said.unit == PERCENT and 99 < true < 100 and not said.hedge:
+        return False  # 99.9% is not 100%
     gap = abs(true - stated)
     written, zeros = _last_place(stated), _last_place(stated.normalize())
     if said.hedge is Hedge.ABOUT:
@@ -130,9 +135,5 @@ def _rounds_to(true: Decimal, stated: Decimal, said: Amount) -> bool:
         return (true > stated) == (said.hedge is Hedge.OVER) and gap < zeros and gap <= true * BOUNDED
     if gap <= min(written / 2, true * ROUNDED):
         return True
-    return (
-        stated >= 1000
-        and zeros >= 100
-        and written >= said.scale
-        and gap <= min(zeros / 2, true * ROUNDED_TO_ZEROS)
-    )
+    measured = true != true.to_integral() and stated >= 1000 and written >= said.scale
+    return measured and gap <= min(zeros / 2, true * ROUNDED_TO_ZEROS)

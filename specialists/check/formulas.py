@@ -89,9 +89,15 @@ def _work(formula: str, evidence: str, language: str) -> tuple[str, str]:
 
 def _operand(token: str) -> Amount:
     amounts = read_figures(token).amounts
-    if len(amounts) != 1 or not amounts[0].values or amounts[0].stem:
+    if len(amounts) != 1 or not _is_whole_operand(amounts[0], token):
         raise BadFormula(f"{token} is not a number. A formula takes numbers, + − × ÷ and parentheses.")
     return amounts[0]
+
+
+def _is_whole_operand(amount: Amount, token: str) -> bool:
+    """One word may follow, as in "40 seats". Anything more would be shown without being checked."""
+    label = token[amount.end :].strip()
+    return bool(amount.values) and amount.start == 0 and (not label or label.isalpha())
 
 
 def _is_constant(amount: Amount) -> bool:

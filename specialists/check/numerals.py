@@ -69,7 +69,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _SPELLING_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
 _ALSO_PLAIN_WORDS = re.compile("once|due|cents?|seize|sept|elf|otto|dos|sei|mil|neuf|doce|tre", re.I)
 _SCALE_WORD = re.compile(SCALE, re.I)
-_ARTICLE = re.compile(rf"{START}(half an?|an?|eine?)(?= {SCALE})", re.I)
+_ARTICLE = re.compile(rf"{START}(half an?|an?|eine?|per)(?= {SCALE})|/(?= ?{SCALE})", re.I)
 _POINTS_BACK = re.compile(r"\b(?:the|these|those|other|les|los|las|os|as|die) $", re.I)
 _LONGEST_NUMBER = 12  # words
 

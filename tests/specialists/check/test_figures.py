@@ -71,6 +71,10 @@ HELD = [
     ("Revenue was $5.2 million in 2024.", MILLIONS),
     ("It has 1.2 million users.", "Users (in thousands)\nAcme | 1,200"),
     ("It rose in the fourth quarter.", "Q4 was up"),
+    ("It has SOC 2.", "SOC2"),
+    ("It costs $0.02 per 1M tokens.", "$0.020 / million tokens"),
+    ("It costs $3 per million tokens.", "$3 / MTok"),
+    ("For Gentoo 47.5 mm is usual, and 3,700 g.", "Gentoo | 47.504 | 3700.66"),
     ("One of the first tools deserves a second look.", "It has 3 tools and a first look."),
     ("The two apps serve millions of B2B users, who may march.", "Nothing."),
     ("Once due, it is a third-party cost.", "Nothing."),
@@ -124,6 +128,9 @@ NOT_HELD = [
     ("Revenue was $5.2.", MILLIONS, "$5.2"),
     ("It costs $5 million.", "Plan | Price | Revenue ($ millions)\nPro | 5 | 80", "$5 million"),
     ("It has 1,200 users.", "Firm | Users (000s)\nAcme | 1,200", "1,200"),
+    ("It holds 5 TB.", "5 GB", "5"),
+    ("It has 1,500 staff.", "1,501 staff", "1,500"),
+    ("Uptime is 100%.", "99.9%", "100%"),
     ("Churn is 80%.", "Plan | Seats | Churn (%)\nPro | 80 | 5", "80%"),
 ]
 
