@@ -33,13 +33,10 @@ def load(
 ) -> list[Loaded]:
     """Load a file, or pasted rows."""
     is_file = isinstance(source, Path)
-    loaded = []
+    grids = read_grids(source, settings) if isinstance(source, Path) else [Grid([[*row] for row in source])]
     with _without_collector(), connect(database, settings, sealed=False) as connection:
         store = _Store(connection, database.with_suffix(".csv"), name, "file" if is_file else "notes")
-        for grid in (
-            read_grids(source, settings) if isinstance(source, Path) else [Grid([[*row] for row in source])]
-        ):
-            loaded += store.add(grid)
+        loaded = [table for grid in grids for table in store.add(grid)]
     if not any(each.table for each in loaded):
         raise Unreadable("It has no rows of data.")
     return loaded
