@@ -52,7 +52,7 @@ _APP = _Key(
 _CLAUDE = _Key(
     "ANTHROPIC_API_KEY",
     "Claude key",
-    "Create an API key at https://platform.claude.com/settings/keys. Trying it costs about two cents.",
+    "Create an API key at https://platform.claude.com/settings/keys. Trying it costs a few cents.",
     lambda key: trials.model(ModelSettings().model_copy(update={"api_key": key}), fast=True),
 )
 

@@ -81,7 +81,7 @@ def model(settings: ModelSettings, *, fast: bool) -> str:
 
 def search(settings: ModelSettings) -> str:
     web = WebSettings()
-    material = tagged(message="What is spaced repetition?", aim="An overview of the subject.")
+    material = tagged(question="What is spaced repetition?", aim="An overview of the subject.")
     prompt = Prompt("search", _instructions().read("search"), material, 500, fast=True)
 
     async def count() -> int:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 import redis
+from platformdirs import user_cache_path
 
 from cli.doctor import doctor
 from cli.valkey import embedded_valkey, find_or_install
@@ -61,7 +62,7 @@ def test_one_fault_hides_no_other(complaints, slack, claude):
 
 
 def test_a_redis_that_evicts_is_refused(complaints, monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(find_or_install(Path(__file__).parents[2] / ".tools").parent), prepend=":")
+    monkeypatch.setenv("PATH", str(find_or_install(user_cache_path("specialists")).parent), prepend=":")
     with embedded_valkey(tmp_path) as url, redis.Redis.from_url(url) as client:
         monkeypatch.setenv("REDIS_URL", url)
         assert complaints() == {}

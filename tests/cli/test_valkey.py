@@ -6,18 +6,19 @@ from pathlib import Path
 import psutil
 import pytest
 import redis
+from platformdirs import user_cache_path
 
 from cli.valkey import embedded_valkey, find_or_install
 from specialists.failures import Failure
 from tests.standins.slack.screen import wait_for
 
-ROOT = Path(__file__).parents[2]
-
 
 @pytest.fixture(autouse=True)
 def server_on_path(monkeypatch):
     """Found or installed once, not for each test's own data folder."""
-    monkeypatch.setenv("PATH", str(find_or_install(ROOT / ".tools").parent), prepend=os.pathsep)
+    monkeypatch.setenv(
+        "PATH", str(find_or_install(user_cache_path("specialists")).parent), prepend=os.pathsep
+    )
 
 
 def server_at(url):

@@ -19,18 +19,23 @@ from specialists.documents.page import (
 
 
 def content(page: Page) -> list[Json]:
-    """A heading shares a block with the prose under it, which keeps them close and in one message."""
     blocks: list[Json] = []
     under_heading = False
     for block in page.blocks:
         drawn = _draw(block)
-        if under_heading and drawn and drawn[0]["type"] == "rich_text":
+        is_prose = _is_prose(drawn[:1])
+        if is_prose and under_heading:
+            # Sharing a block keeps a heading in the same message as what it heads.
             drawn[0] = prose.rich_text(*blocks.pop()["elements"], *drawn[0]["elements"])
-            under_heading = False
-        else:
-            under_heading = isinstance(block, Heading) and [b["type"] for b in drawn] == ["rich_text"]
+        elif is_prose and isinstance(block, Heading | Paragraph) and _is_prose(blocks[-1:]):
+            drawn[0] = prose.after_blank_line(drawn[0])
+        under_heading = isinstance(block, Heading) and _is_prose(drawn) and not under_heading
         blocks += drawn
     return blocks
+
+
+def _is_prose(blocks: list[Json]) -> bool:
+    return [block["type"] for block in blocks] == ["rich_text"]
 
 
 def _draw(block: Block) -> list[Json]:

@@ -12,6 +12,7 @@ _TITLE_LENGTH = 50
 _LABEL_LENGTH = 20
 _SERIES = 12
 _POINTS = 20
+_WORDY = 40  # characters in the average cell
 
 
 def table(block: Table) -> list[Json]:
@@ -20,6 +21,8 @@ def table(block: Table) -> list[Json]:
     if not width:
         return []
     head, *body = [(*row, *[()] * (width - len(row))) for row in block.rows]
+    if _is_wordy_pair(head, body):
+        head, body, width = head[1:], [_labelled(row) for row in body], width - 1
     header = [_cell(_bold(text)) for text in head]
     rows = [[_cell(text) for text in row] for row in body]
     room = min(limits.TABLE_SIZE, limits.SHOWN) - limits.size(header)
@@ -60,6 +63,21 @@ def chart(block: Chart) -> list[Json]:
 
 def _bold(text: Text) -> Text:
     return tuple(span.model_copy(update={"bold": True}) for span in text)
+
+
+def _is_wordy_pair(head: Sequence[Text], body: Sequence[Sequence[Text]]) -> bool:
+    """Two subjects in sentences. On a phone they fit side by side only without the column of labels."""
+    lengths = [len(_words(cell)) for row in body for cell in row[1:]]
+    return len(head) == 3 and _words(head[0]) in ("", "–") and sum(lengths) > _WORDY * len(lengths)
+
+
+def _labelled(row: Sequence[Text]) -> tuple[Text, ...]:
+    label = Span(text=f"{_words(row[0])}\n", italic=True)
+    return tuple((label, *cell) for cell in row[1:])
+
+
+def _words(text: Text) -> str:
+    return "".join(span.text for span in text)
 
 
 def _cell(text: Text) -> Json:

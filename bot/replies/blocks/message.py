@@ -51,13 +51,13 @@ def _lines(blocks: Iterable[Json]) -> Iterator[list[Run]]:
                 yield _runs(block.get("text", block))
             case "table":
                 for row in block["rows"]:
-                    yield [run for cell in row for run in ((" | ", None), *_runs(cell))][1:]
+                    runs = [run for cell in row for run in ((" | ", None), *_runs(cell))]
+                    yield [(text.replace("\n", " · "), url) for text, url in runs[1:]]
             case "data_visualization":
                 yield [(block["title"], None)]
                 for series in block["chart"]["series"]:
                     points = ", ".join(f"{point['label']} {point['value']:.15g}" for point in series["data"])
                     yield [(f"{series['name']}: {points}", None)]
-        yield []
 
 
 def _prose_lines(element: Json) -> Iterator[list[Run]]:

@@ -22,6 +22,12 @@ def paragraph(text: Iterable[Span], kind: str = "rich_text_section") -> list[Jso
     return [rich_text(section(run, kind)) for run in batches(inline(text), PIECE)]
 
 
+def after_blank_line(block: Json) -> Json:
+    """Slack leaves next to no room between blocks of rich text."""
+    (first,) = block["elements"]
+    return rich_text(section([{"type": "text", "text": "\n"}, *first["elements"]]))
+
+
 def heading(block: Heading) -> list[Json]:
     if block.level == 1 and len(block.text) <= _HEADER_LENGTH:
         return [{"type": "header", "text": plain_text(block.text, _HEADER_LENGTH)}]

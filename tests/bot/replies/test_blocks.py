@@ -209,3 +209,19 @@ def test_a_failure_offers_retry_only_when_asked():
         ["Retry"],
         [],
     ]
+
+
+def test_paragraphs_and_sections_are_set_apart():
+    one, two, three = saying("One.", "Two.", "Three.").blocks
+    for (shown,) in both_ways(page_of(one, two, Heading(text="Price"), three)):
+        assert shown.text == "One.\n\nTwo.\n\nPrice\nThree."
+
+
+def test_two_subjects_in_sentences_share_the_width_of_a_phone():
+    def drawn(one, other):
+        rows = [map(plain, row) for row in (("–", "A", "B"), ("Price", one, other))]
+        return both_ways(page_of(Table(rows=rows)))[0][0].table
+
+    long = "It is free for one person, and teams pay for each member."
+    assert drawn(long, long) == [["A", "B"], [f"Price\n{long}"] * 2]
+    assert drawn("$4", "$8") == [["–", "A", "B"], ["Price", "$4", "$8"]]
