@@ -3,7 +3,7 @@
 import re
 
 from tests.standins.claude.mind.reading import lines_in, stands_alone
-from tests.standins.claude.mind.researcher import bearing, citation
+from tests.standins.claude.mind.researcher import bearing, citation, passages_of
 from tests.standins.claude.mind.words import cited, count, mentions, terms
 
 _GOOD = re.compile(
@@ -17,13 +17,16 @@ _BAD = re.compile(
 
 
 def rate(task):
+    passages = passages_of(line for line in lines_in(task["documents"]) if line.is_usable)
+    citations = {line: citation(passage) for passage in passages for line in passage}
+    return "\n".join(_row(name, citations, task) for name in task["subjects"].split("\n"))
+
+
+def _row(name, citations, task):
     subjects, dimension = task["subjects"].split("\n"), task["dimension"]
-    keywords = dimension.partition(": ")[2]
-    lines = [line for line in lines_in(task["documents"]) if line.is_usable and bearing(line, keywords)]
-    return "\n".join(_row(name, subjects, lines, dimension, task.number("facts", 3)) for name in subjects)
+    lines = [line for line in citations if bearing(line, dimension.partition(": ")[2])]
+    facts = task.number("facts", 3)
 
-
-def _row(name, subjects, lines, dimension, facts):
     def worth(line):
         return (
             min(4, bearing(line, dimension))
@@ -43,7 +46,7 @@ def _row(name, subjects, lines, dimension, facts):
         return f"{name} (unknown)"
     tone = len(_GOOD.findall(best[0].text)) - 2 * len(_BAD.findall(best[0].text))
     rating = "strong" if tone > 0 else "weak" if tone < 0 else "moderate"
-    return f"{name} ({rating}): {' '.join(cited(line.sentence, citation([line])) for line in best)}"
+    return f"{name} ({rating}): {' '.join(cited(line.sentence, citations[line]) for line in best)}"
 
 
 def _is_about(line, name, subjects):

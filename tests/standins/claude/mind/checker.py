@@ -16,7 +16,7 @@ _OPINION = re.compile(
     r"|implication|risk) is)\b(.*?(because|that) )?"
 )
 # Words that frame a fact and add none.
-_FRAMING = terms("according source account states says comes year next finally earlier instead short note")
+_FRAMING = terms("according source's account states says comes year next finally earlier instead short note")
 _SUPPORTED = 0.8  # the share of a sentence's words that its quotes must hold
 _FOLLOWS = 0.3  # the same for a bare recommendation
 

@@ -32,7 +32,7 @@ def take_notes(task):
     lines = [line for line in lines_in(task["documents"]) if line.is_usable]
     # It cannot translate, so it keeps to the asker's language, or to English, if it can.
     readable = [line for line in lines if line.is_own or language_of(line.text) in ("en", task["language"])]
-    passages = _passages(readable or lines)
+    passages = passages_of(readable or lines)
     ours = [passage for passage in passages if _owner(passage, angles) == heading] or passages[:1]
     facts = [(max(passage, key=worth), passage) for passage in ours]
     heard, notes = Counter(), []
@@ -53,7 +53,7 @@ def citation(passage):
     return f"Doc {first.doc}:L{first.number}" + (f"-L{last.number}" if last is not first else "")
 
 
-def _passages(lines):
+def passages_of(lines):
     """Runs of neighbouring lines, which are the same for every angle. The asker's own lines stand alone."""
 
     def place(line):
