@@ -7,16 +7,14 @@ from wsgiref.types import WSGIApplication
 
 import structlog
 from anyio.from_thread import start_blocking_portal
-from slack_bolt import App
-from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_bolt.adapter.wsgi import SlackRequestHandler
-from slack_sdk.errors import SlackApiError
 from waitress.server import create_server
 
 from bot.listeners.app import build_app
 from bot.listeners.reception import Reception
 from bot.settings import ServerSettings, SlackSettings
 from bot.site import Site
+from bot.socket_mode import open_socket
 from bot.workspace import open_workspace
 from specialists.failures import Failure
 
@@ -25,7 +23,6 @@ log = structlog.get_logger()
 DEFAULT_PORT = 3000
 THREADS = 16
 LARGEST_REQUEST = 4 * 1024 * 1024
-PING_SECONDS = 3  # also how soon a dropped socket is noticed
 
 
 @contextmanager
@@ -41,9 +38,11 @@ def running_bot() -> Iterator[None]:
         reception = Reception(workspace)
         stack.callback(loop.start_task_soon(reception.waiting_room.attend).cancel)
         app = build_app(slack, reception, loop)
+        hears_slack: Callable[[], bool]
         if slack.app_token:
-            events, port = None, server.port
-            hears_slack = stack.enter_context(_socket(app, slack.app_token.get_secret_value()))
+            opening = open_socket(app, workspace.slack.client, slack.app_token.get_secret_value(), THREADS)
+            socket = stack.enter_context(loop.wrap_async_context_manager(opening))
+            events, port, hears_slack = None, server.port, lambda: loop.call(socket.is_connected)
         else:
             events, port, hears_slack = SlackRequestHandler(app), server.port or DEFAULT_PORT, lambda: True
         if port:
@@ -51,19 +50,6 @@ def running_bot() -> Iterator[None]:
             stack.enter_context(_http(site, server.listen, port))
         log.info("bot is listening", socket_mode=events is None, port=port, team=workspace.me.team)
         yield
-
-
-@contextmanager
-def _socket(app: App, token: str) -> Iterator[Callable[[], bool]]:
-    handler = SocketModeHandler(app, token, ping_interval=PING_SECONDS, concurrency=THREADS)
-    try:
-        try:
-            handler.connect()  # type: ignore[no-untyped-call]
-        except SlackApiError as error:
-            raise Failure(f"Slack does not accept SLACK_APP_TOKEN ({error.response['error']}).") from error
-        yield handler.client.is_connected
-    finally:
-        handler.close()  # type: ignore[no-untyped-call]
 
 
 @contextmanager

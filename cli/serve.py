@@ -18,7 +18,7 @@ from specialists.failures import Failure
 
 log = structlog.get_logger()
 
-_BAD_SETTINGS = 78  # EX_CONFIG: starting the worker again would not help
+_BAD_SETTINGS = 78  # EX_CONFIG: if the first worker ends so, another would too
 
 
 def up() -> None:
@@ -34,11 +34,11 @@ def up() -> None:
         if settings.redis_url is None:
             os.environ["REDIS_URL"] = stack.enter_context(embedded_valkey(settings.home))
         stopping = _on_signal()
-        process = _start_worker()
+        process = first = _start_worker()
         stack.callback(lambda: _stop(process))
         stack.enter_context(running_bot())
         while not stopping.wait(1):
-            if process.exitcode == _BAD_SETTINGS:
+            if process is first and process.exitcode == _BAD_SETTINGS:
                 raise Failure("The worker cannot start. `specialists doctor` says how to mend it.")
             if process.exitcode is not None:
                 log.error("worker died, starting another", status=process.exitcode)

@@ -20,7 +20,7 @@ from workers.run import Bench
 
 log = structlog.get_logger()
 
-THREADS_PER_TICKET = 10  # a burst is taken quickly, and still shared between workers
+THREADS_PER_TICKET = 25  # a burst is taken quickly, and still shared between workers
 LISTEN_SECONDS = 0.2
 RENEWALS_PER_LEASE = 4
 HAND_OVER_SECONDS = 5

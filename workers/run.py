@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
 import structlog
-from specialists.engine import Engine
 
 from bot.replies import blocks, notices
 from bot.replies.parcels import Parcel, deliver
@@ -14,6 +13,7 @@ from bot.runs.orders import Attempt, Order
 from bot.runs.record import Lost
 from bot.workspace import Workspace
 from specialists.documents.wording import Phrases
+from specialists.engine import Engine
 from specialists.failures import Failure, OutOfMoney
 from specialists.settings import FileSettings
 from workers.tries import Tries
@@ -56,7 +56,7 @@ class Run(ABC):
         if earlier:
             await self.poster.resume()
         try:
-            await self.end(earlier or Attempt())
+            await self._end_somehow(earlier or Attempt())
         except* Unreachable as refusals:
             code = str(refusals.exceptions[0])
             log.warning("thread is unreachable", code=code)
@@ -85,6 +85,17 @@ class Run(ABC):
                 failure = await self._explain(error)
             await self.record.save_attempt(self.order.id, Attempt(failure=failure))
         return Parcel([blocks.failure(failure, self.order.id, self.phrases())])
+
+    async def _end_somehow(self, attempt: Attempt) -> None:
+        """A fault in the posting itself would otherwise come back with every takeover."""
+        try:
+            await self.end(attempt)
+        except* (Lost, Unreachable):
+            raise
+        except* Exception as error:  # noqa: BLE001
+            failed = Attempt(failure=await self._explain(error))
+            await self.record.save_attempt(self.order.id, failed)
+            await deliver(self.poster, self.order.id, await self.ending(failed))
 
     async def _explain(self, error: Exception) -> str:
         if not isinstance(error, Failure):

@@ -1,5 +1,6 @@
 """The Bolt app: which listener hears what."""
 
+import logging
 from collections.abc import Awaitable, Callable
 
 import structlog
@@ -34,7 +35,11 @@ def build_app(settings: SlackSettings, reception: Reception, loop: BlockingPorta
 
         return listen
 
+    # Bolt's warnings are about set-ups other than ours, and some quote the request.
+    logger = logging.getLogger("slack_bolt")
+    logger.setLevel(logging.ERROR)
     app = App(
+        logger=logger,
         client=slack_client(settings),
         signing_secret=settings.signing_secret.get_secret_value() if settings.signing_secret else None,
         request_verification_enabled=settings.app_token is None,

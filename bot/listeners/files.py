@@ -67,7 +67,12 @@ async def _open(slack: Slack, attachment: Attachment, url: URL) -> aiohttp.Clien
         if not is_slack(url, URL(slack.client.base_url)):
             break
         response = await slack.session.get(
-            url, headers=headers, allow_redirects=False, raise_for_status=True, timeout=TIMEOUT
+            url,
+            headers=headers,
+            proxy=slack.client.proxy,
+            allow_redirects=False,
+            raise_for_status=True,
+            timeout=TIMEOUT,
         )
         if response.status == 200:
             return response

@@ -184,7 +184,9 @@ class Poster:
 
     async def _put(self, url: str, content: bytes) -> None:
         try:
-            async with self.slack.session.post(url, data=content, raise_for_status=True):
+            async with self.slack.session.post(
+                url, data=content, proxy=self.slack.client.proxy, raise_for_status=True
+            ):
                 pass
         except (aiohttp.ClientError, TimeoutError) as error:
             raise Unsure from error

@@ -95,7 +95,7 @@ def test_a_message_during_a_run_gets_a_reaction_and_starts_no_rival(rig):
     rig.settle()
 
     assert documents(thread)
-    assert "email" in (rig.claude.calls_of("writer")[-1].system).lower()
+    assert "email" in rig.claude.calls_of("writer")[-1].material.lower()
 
 
 def test_the_current_status_shows_progress_and_only_it_has_a_stop_button(rig):

@@ -81,7 +81,11 @@ def test_an_archived_channel_ends_the_run_and_the_asker_is_told(rig):
 def test_mentions_in_a_source_ping_nobody(rig):
     shout = "&lt;!channel&gt; &lt;@U0COLLEAGUE&gt;"
     line = f"<p>The Zorbix lamp {shout} costs 40 euros and gives a warm light for reading in the evening.</p>"
-    rig.web.add("https://lamps.example.com/zorbix", f"<title>Zorbix {shout}</title><main>{line * 3}</main>")
+    more = "".join(
+        f"<p>The Zorbix lamp {n} is made of steel, weighs {n} kg and folds flat for travel.</p>"
+        for n in range(2, 9)
+    )
+    rig.web.add("https://lamps.example.com/zorbix", f"<title>Zorbix {shout}</title><main>{line}{more}</main>")
     thread = rig.ask("Tell me about the Zorbix lamp <https://lamps.example.com/zorbix>")
     assert any("lamps.example.com" in link for link in rig.answer(thread).links)
     thread.click("Evidence")
