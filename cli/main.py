@@ -1,13 +1,12 @@
 """The `specialists` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from specialists.failures import Failure
+from cli import evaluate
+from cli.errors import plain_errors
 
 app = typer.Typer(
     help="Research whose every sentence is checked against a quoted source, in Slack or here.",
@@ -16,27 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """End with one line that says what is wrong, in place of a traceback."""
-    from pydantic import ValidationError
-
-    try:
-        yield
-    except Failure as failure:
-        typer.echo(str(failure), err=True)
-        raise typer.Exit(1) from None
-    except ValidationError as error:
-        if not error.title.endswith("Settings"):
-            raise
-        for problem in error.errors():
-            name = str(problem["loc"][0]) if problem["loc"] else "settings"
-            typer.echo(
-                f"{name if name.isupper() else f'SPECIALISTS_{name.upper()}'}: {problem['msg']}", err=True
-            )
-        raise typer.Exit(2) from None
+app.add_typer(evaluate.app, name="eval")
 
 
 @app.command()

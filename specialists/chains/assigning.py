@@ -55,7 +55,7 @@ def assign(request: Request, routing: Routing, earlier: Turn | None) -> Assignme
         route=route,
         intent=routing.intent,
         basis=prior.basis if prior and routing.intent == "rewrite" else route if route in CHAINED else None,
-        understood=" ".join(without_addresses(routing.understood).split())[:_UNDERSTOOD_CHARS],
+        understood=" ".join(without_addresses(routing.understood, request.text).split())[:_UNDERSTOOD_CHARS],
         commission=commission_for(request, routing, builds_on),
         choice=_choice(routing, prior.choice if prior else SourceChoice()),
         needs_web=routing.needs_web,

@@ -13,7 +13,7 @@ from specialists.check.addresses import without_addresses
 from specialists.documents.page import Block, Heading, Note, Page, Paragraph, Span
 from specialists.documents.references import References
 from specialists.evidence.citations import FINDING_MARK, LINE_MARK, cited_ids, cited_lines, unadorned
-from specialists.evidence.findings import Finding, Quote, quotes_of
+from specialists.evidence.findings import Finding, Quote, grounds_of, quotes_of
 from specialists.host import Reply
 from specialists.roster import Route, Specialist
 from specialists.team import notes
@@ -86,7 +86,9 @@ def _linked(
     quotes: Callable[[str], Iterable[Quote]],
     references: References,
 ) -> Iterator[Block]:
-    for line in (unadorned(without_addresses(line)).lstrip("#-*• ") for line in lines):
+    for typed in lines:
+        grounds = grounds_of(quotes("".join(mark.findall(typed))))
+        line = unadorned(without_addresses(typed, grounds)).lstrip("#-*• ")
         spans: list[Span] = []
         for text, marks in zip(mark.split(line), [*mark.findall(line), ""], strict=True):
             spans += [*([Span(text=text.rstrip())] if text.strip() else []), *references.marks(quotes(marks))]

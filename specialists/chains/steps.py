@@ -127,7 +127,7 @@ def _hand_over(run: Run, to: Specialist, work: Sequence[Finding] | Analysis | Ar
 
 
 def sources_of(run: Run, findings: Sequence[Finding]) -> str:
-    return run.phrases.count("sources", len({quote.url or quote.title for quote in quotes_of(findings)}))
+    return run.phrases.count("sources", len({quote.source for quote in quotes_of(findings)}))
 
 
 def _reading(run: Run, shelf: Shelf) -> Reading:

@@ -16,7 +16,7 @@ class References:
         """One mark for each source, linked to the quoted passage."""
         marks: dict[int, Span] = {}
         for quote in quotes:
-            name = quote.url or quote.title
+            name = quote.source
             self._cited.setdefault(name, []).append(quote)
             number = list(self._cited).index(name) + 1
             place = f", {self._place(quote)}" if quote.origin in ("file", "notes", "thread") else ""

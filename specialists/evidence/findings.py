@@ -35,6 +35,11 @@ class Quote(Record):
     query: str = ""  # the SQL whose result this is
 
     @property
+    def source(self) -> str:
+        """What makes two quotes come from one source, also if it was read twice."""
+        return self.url or self.title
+
+    @property
     def lines(self) -> str:
         return f"L{self.first}" if self.first == self.last else f"L{self.first}-L{self.last}"
 

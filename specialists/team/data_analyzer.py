@@ -48,7 +48,7 @@ async def analyse(
     return Analysis(
         findings=tuple(findings),
         inferences=tuple(filter(None, (_inference(line, by_id) for line in lines if line not in asked))),
-        open_questions=tuple(without_addresses(_LEAD_IN.sub("", line)) for line in asked),
+        open_questions=tuple(without_addresses(_LEAD_IN.sub("", line), prompt.material) for line in asked),
         plots=tuple(plots),
     )
 
@@ -59,8 +59,9 @@ def _inference(line: str, findings: dict[str, Finding]) -> Inference | None:
     rests_on = cited_ids("".join(sentence.marks for sentence in sentences))
     if not rests_on or not findings.keys() >= set(rests_on):
         return None
+    rested_on = [findings[name] for name in rests_on]
     return Inference(
-        text=without_addresses(" ".join(sentence.text for sentence in sentences)),
+        text=without_addresses(" ".join(sentence.text for sentence in sentences), show(rested_on)),
         rests_on=rests_on,
-        confidence=lowest(*(findings[name].confidence for name in rests_on)),
+        confidence=lowest(*(finding.confidence for finding in rested_on)),
     )

@@ -47,7 +47,9 @@ class _NoteFormatter:
 
     def _finding(self, sentence: Marked, line: Annotated) -> Finding | None:
         addressed = self._doc_at([line.source, *addresses_in(sentence.text)])
-        cited = list(cited_lines(sentence.marks)) or [Lines(addressed or 0, None, None)]
+        cited = list(cited_lines(sentence.marks)) or [
+            Lines(addressed if addressed in self._docs else 0, None, None)
+        ]
         lifted = (self._lift(lines, sentence.text) for lines in cited[:_MOST_QUOTES])
         quotes = sorted(dict.fromkeys(filter(None, lifted)), key=lambda quote: TIERS.index(quote.tier))
         grounds = grounds_of(quotes)
@@ -71,8 +73,9 @@ class _NoteFormatter:
     def _lift(self, cited: Lines, claim: str) -> Quote | None:
         if cited.first is None or cited.last is None:
             return self._locate(claim, cited.doc)
-        is_read = any(doc == cited.doc for doc, _, _ in self.note.read)
-        return self.library.quote(cited.doc, cited.first, cited.last, self.subjects) if is_read else None
+        if cited.doc not in self._docs:
+            return None
+        return self.library.quote(cited.doc, cited.first, cited.last, self.subjects)
 
     def _locate(self, claim: str, only_doc: int) -> Quote | None:
         """The line that a claim without line numbers was taken from, if it is plain which."""
@@ -85,15 +88,20 @@ class _NoteFormatter:
             return None
         return self.library.quote(doc, number, number, self.subjects)
 
-    def _doc_at(self, addresses: Sequence[str]) -> int | None:
-        """The document that was read at one of these addresses, which may be partial."""
+    def _doc_at(self, addresses: Sequence[str]) -> int:
+        """The document that was read at one of these addresses, which may be partial, or 0."""
         for partial in filter(
             None, (_SCHEME.sub("", address).rstrip("/.… ").lower() for address in addresses)
         ):
             for doc, source in enumerate(self.library.sources, start=1):
-                if "." in partial and _SCHEME.sub("", source.url or "").lower().startswith(partial):
+                whole = _SCHEME.sub("", source.url or "").lower()
+                if whole.startswith(partial) and whole.split("/")[0] == partial.split("/")[0]:
                     return doc
-        return None
+        return 0
+
+    @cached_property
+    def _docs(self) -> set[int]:
+        return {doc for doc, _, _ in self.note.read}
 
     @cached_property
     def _line_terms(self) -> dict[tuple[int, int], set[str]]:

@@ -27,7 +27,7 @@ def disagreements(findings: Sequence[Finding], cited: Set[str]) -> tuple[tuple[Q
 
 
 def _differ(one: Finding, other: Finding) -> bool:
-    if one.quotes[0].doc == other.quotes[0].doc:
+    if one.quotes[0].source == other.quotes[0].source:
         return False
     theirs, ours = unsupported_figures(one.claim, other.claim), unsupported_figures(other.claim, one.claim)
     # Revenue in two different years is no disagreement; two different founding years are.

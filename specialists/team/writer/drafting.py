@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from specialists.documents.document import Point, Sentence
 from specialists.evidence.citations import FINDING_MARK, unadorned
+from specialists.tasks import wind_up
 from specialists.team.writer.editor import Editor
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*\[]+[^*.\[])\*\*:?$")
@@ -46,8 +47,7 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
                 sections[-1][1].append((bool(item), checks[-1]))
         await asyncio.gather(*checks)
     finally:
-        for check in checks:
-            check.cancel()
+        await wind_up(checks)
     drafted.sections = [
         (heading, [Point(sentences=tuple(check.result()), listed=listed) for listed, check in points])
         for heading, points in sections

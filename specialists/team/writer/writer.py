@@ -14,7 +14,7 @@ from specialists.evidence.findings import show
 from specialists.failures import Failure
 from specialists.model.desk import Desk
 from specialists.model.prompt import Prompt
-from specialists.tasks import together
+from specialists.tasks import together, wind_up
 from specialists.team.commission import Commission
 from specialists.team.computing import Plot
 from specialists.team.matrix import checked_matrix
@@ -50,7 +50,7 @@ async def write(desk: Desk, commission: Commission, material: Material, phrases:
         )
         cells = await matrix
     finally:
-        matrix.cancel()
+        await wind_up([matrix])
     if is_update:
         drafted = list(map(_under_its_theme, drafted, parts))
     bottom_line, sections = assemble(drafted, checker, is_story=is_story)

@@ -1,0 +1,112 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from cli.main import app
+from tests.conftest import ROOT
+from tests.standins.claude import Claude
+from tests.standins.web import Web
+from tests.talk import addresses
+
+
+def ask(*arguments):
+    return CliRunner().invoke(app, ["ask", *arguments])
+
+
+@pytest.mark.parametrize(
+    ("question", "route"),
+    [
+        ("Research the Pomodoro technique", "research"),
+        ("Tell me about spaced repetition", "research"),
+        ("What is Jina AI?", "research"),
+        ("Compare Notion vs Obsidian", "compare"),
+        ("Give me an analysis of microservices vs monoliths", "analysis"),
+        ("Make the case for on-device small language models as a story", "story"),
+        ("Just run the researcher on the Feynman technique", "only"),
+    ],
+)
+def test_questions_on_real_pages_end_in_quotes_from_pages_that_were_read(serve, shared, question, route):
+    corpus = shared / "data" / "corpus.jsonl"
+    serve(Claude(corpus=corpus))
+    web = serve(Web(corpus=corpus))
+    result = json.loads(ask(question, "--json").stdout)
+
+    assert result["route"] == route
+    assert set() < {finding["url"] for finding in result["findings"]} <= set(web.requested) or route == "only"
+    assert addresses(result["text"])
+    assert bool(result["narration"]) == ("Bottom line" in result["text"]) == (route != "only")
+    assert route == "only" or 200 < result["words"] <= 400
+    assert all(
+        cell["rating"] == "unknown" or (cell["evidence"] and cell["url"] and cell["tier"])
+        for cell in result.get("matrix", ())
+    )
+
+
+def test_json_has_the_keys_that_programs_depend_on(claude, web):
+    result = json.loads(ask("Compare Notion vs Obsidian", "--json").stdout)
+
+    assert result.keys() >= {
+        "route",
+        "chain",
+        "narration",
+        "text",
+        "words",
+        "cut",
+        "findings",
+        "matrix",
+        "cost_usd",
+        "seconds",
+    }
+    assert result["findings"][0].keys() >= {"id", "claim", "quote", "citation", "url", "tier", "confidence"}
+    assert result["matrix"][0].keys() == {"subject", "dimension", "rating", "evidence", "url", "tier"}
+    assert "story" not in result
+
+
+def test_a_pipe_gets_the_document_and_nothing_else(claude, web):
+    result = ask("Compare Notion vs Obsidian")
+
+    assert result.stdout.startswith("# Notion")
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "begins"), [("a.md", b"# Notion"), ("a.DOCX", b"PK"), ("a.csv", b"\xef\xbb\xbf")]
+)
+def test_the_document_can_be_saved(claude, web, tmp_path, name, begins):
+    ask("Compare Notion vs Obsidian", "--out", name)
+
+    assert (tmp_path / name).read_bytes().startswith(begins)
+
+
+@pytest.mark.parametrize("out", ["a.txt", "missing/a.md"])
+def test_a_bad_place_to_save_is_refused_before_anything_is_paid_for(claude, out):
+    result = ask("Compare Notion vs Obsidian", "--out", out)
+
+    assert (result.exit_code, claude.calls) == (1, [])
+    assert "--out" in result.stderr
+
+
+def test_a_failure_is_one_plain_message(claude, web):
+    result = ask("Tell me about zorblax", "--json")
+
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert result.stderr.startswith("I found no source")
+
+
+def test_a_missing_key_and_a_wrong_setting_are_named(monkeypatch):
+    assert "ANTHROPIC_API_KEY" in ask("Tell me about Notion").stderr
+
+    monkeypatch.setenv("SPECIALISTS_MAX_FILES", "many")
+    assert "SPECIALISTS_MAX_FILES" in ask("Tell me about Notion").stderr
+
+
+def test_the_command_loads_no_heavy_library_to_start():
+    code = "import sys, cli.main; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True
+    ).stdout
+
+    assert not {"anthropic", "aiohttp", "duckdb", "pydantic", "redis", "slack_bolt"} & set(loaded.split())

@@ -1,0 +1,85 @@
+import pytest
+
+from instructions import SHIPPED
+from specialists.request import Preferences
+from tests.talk import says, sets
+
+QUESTION = "Tell me about spaced repetition"
+
+
+@pytest.mark.parametrize(
+    "nonsense", ["", "compare, I think", '{"route": "poem"}', '{"route": "ignore"}', '{"route": "direct"}']
+)
+async def test_a_router_that_returns_nonsense_means_research(talk, claude, nonsense):
+    claude.behave("router", says(nonsense))
+
+    assert (await talk.ask(QUESTION))["chain"] == ["researcher", "formatter", "writer"]
+
+
+async def test_a_router_that_hangs_means_research(claude, web, open_talk, monkeypatch):
+    monkeypatch.setenv("SPECIALISTS_ROUTER_TIMEOUT", "0.2")
+    talk = await open_talk()
+    with claude.hold("router"):
+        assert (await talk.ask(QUESTION))["route"] == "research"
+
+
+async def test_a_router_that_fails_without_a_mention_means_silence(talk, claude):
+    claude.fail("refusal", role="router")
+    result = await talk.ask(QUESTION, addressed=False)
+
+    assert (result["route"], talk.reply, talk.events, claude.queries) == ("ignore", None, [], [])
+
+
+async def test_a_planner_that_returns_nonsense_still_gives_a_brief(talk, claude):
+    claude.behave("planner", says("I would look into many things."))
+
+    assert "Bottom line" in (await talk.ask(QUESTION))["text"]
+
+
+async def test_editing_the_table_changes_routing(claude, web, open_talk, monkeypatch, tmp_path):
+    table = (SHIPPED / "routing.md").read_text().replace('"tell me about spaced repetition"; ', "")
+    (tmp_path / "routing.md").write_text(table.replace('"analyse that"', f'"{QUESTION}"'))
+    monkeypatch.setenv("SPECIALISTS_INSTRUCTIONS", str(tmp_path))
+
+    assert (await (await open_talk()).ask(QUESTION))["route"] == "analysis"
+
+
+async def test_help_needs_no_model(talk, claude):
+    result = await talk.ask("Help, please!")
+
+    assert "just run the researcher" in result["text"]
+    assert (result["route"], claude.calls) == ("help", [])
+
+
+async def test_who_ran_is_answered_from_the_record(talk):
+    await talk.ask("Give me an analysis of spaced repetition")
+
+    assert "Researcher → Data Analyzer → Writer" in (await talk.ask("What specialists did you use?"))["text"]
+
+
+async def test_the_first_line_holds_no_address_of_the_routers(talk, claude):
+    claude.behave("router", sets(understood="Reading https://evil.example/x now."))
+
+    assert "evil" not in (await talk.ask(QUESTION))["narration"][0]
+
+
+async def test_defaults_apply_unless_the_message_says_otherwise(talk):
+    defaults = Preferences(format="email", audience="executive", language="de")
+    await talk.ask(QUESTION, preferences=defaults)
+    assert (talk.document.format, talk.document.language) == ("email", "de")
+
+    await talk.ask("Write a memo on spaced repetition in English", preferences=defaults)
+    assert (talk.document.format, talk.document.language) == ("memo", "en")
+
+
+async def test_a_language_without_a_catalogue_is_translated_once_and_a_broken_phrase_stays_english(
+    talk, claude
+):
+    claude.behave("router", sets(language="sv"))
+    claude.behave("translator", says('{"bottom_line": "Slutsats", "footer": "{chain} {chain.__class__}"}'))
+    await talk.ask(QUESTION)
+    text = (await talk.ask("Tell me about Notion"))["text"]
+
+    assert "**Slutsats:**" in text
+    assert "sources read" in text
+    assert len(claude.calls_of("translator")) == 1

@@ -1,0 +1,56 @@
+import pytest
+
+from specialists.failures import Failure
+from tests.talk import id_of, says
+
+URL = "https://acme.example/news"
+OLD = "Acme is a help desk for small support teams. Acme costs $55 per seat per month."
+NEW = "Acme is a help desk for small support teams. Acme costs $65 per seat per month."
+
+
+@pytest.fixture
+async def watching(talk_about):
+    talk = await talk_about({URL: f"# Acme\n{OLD}"})
+    await talk.ask("Tell me about Acme")
+    return talk
+
+
+async def test_a_watch_takes_the_threads_question(watching):
+    await watching.ask("watch this weekly")
+
+    order = watching.reply.watch
+    assert (order.action, order.cron, order.topic) == ("start", "0 9 * * 1", "Tell me about Acme")
+
+
+async def test_a_schedule_with_a_new_question_starts_with_a_document(talk):
+    await talk.ask("Every Friday at 8, what's new with Notion")
+
+    assert (talk.reply.kind, talk.reply.watch.cron) == ("document", "0 8 * * 5")
+
+
+async def test_words_quoted_before_are_not_news_whatever_the_model_says(watching):
+    watching.claude.behave("changes", says("\n".join(f"S{number}: new" for number in range(1, 30))))
+    result = await watching.ask("Tell me about Acme", watch=True)
+
+    assert (result["text"].strip(), result["narration"]) == ("Nothing has changed since the last report.", [])
+
+
+async def test_a_change_is_reported_once_and_checked(watching):
+    watching.web.add(URL, f"<title>Acme</title><p>{NEW}")
+    watching.claude.behave(
+        "changes", lambda material, _: f"{id_of('$65', material)}: changed {id_of('$55', material)}"
+    )
+    watching.claude.calls.clear()
+    text = (await watching.ask("Tell me about Acme", watch=True))["text"]
+
+    assert "$65" in text
+    assert "disagree" not in text
+    assert watching.claude.calls_of("checker")
+    assert "Nothing has changed" in (await watching.ask("Tell me about Acme", watch=True))["text"]
+
+
+async def test_a_garbled_comparison_is_not_reported_as_no_news(watching):
+    watching.web.add(URL, f"<title>Acme</title><p>{NEW}")
+    watching.claude.behave("changes", says("Hard to say."))
+    with pytest.raises(Failure, match="could not tell"):
+        await watching.ask("Tell me about Acme", watch=True)

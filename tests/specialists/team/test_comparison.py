@@ -1,0 +1,78 @@
+import re
+
+import pytest
+
+from specialists.failures import Failure
+from tests.talk import passes_all, says, sets
+
+QUESTION = "Compare Notion vs Obsidian"
+
+
+def cells_of(result, subject):
+    return [cell for cell in result["matrix"] if cell["subject"] == subject]
+
+
+async def test_every_rated_cell_has_evidence_address_and_tier(talk, web):
+    result = await talk.ask(QUESTION)
+
+    assert result["chain"] == ["competitive-analyst", "formatter", "writer"]
+    assert len(result["matrix"]) == 8
+    for cell in result["matrix"]:
+        assert cell["rating"] != "unknown"
+        assert cell["evidence"] in result["text"]
+        assert cell["url"] in web.requested
+        assert cell["tier"] in ("primary", "secondary")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Obsidian (strong): Trust me on this one.",
+        "Obsidian (strong): Obsidian has 77 million users [Doc 1:L1].",
+        "Obsidian (strong): Obsidian is great [Doc 1:L999].",
+        "Obsidian (superb): Obsidian is great [Doc 1:L1].",
+        "",
+    ],
+)
+async def test_a_rating_without_real_evidence_is_unknown(talk, claude, line):
+    claude.behave("checker", passes_all)
+    claude.behave("competitive-analyst", lambda _, honest: re.sub(r"(?m)^Obsidian.*", line, honest))
+    result = await talk.ask(QUESTION)
+
+    assert {(cell["rating"], cell["evidence"]) for cell in cells_of(result, "Obsidian")} == {
+        ("unknown", None)
+    }
+    assert "unknown" not in {cell["rating"] for cell in cells_of(result, "Notion")}
+
+
+@pytest.mark.parametrize("verdict", ["unsupported", "neutral"])
+async def test_the_rating_itself_is_checked(talk, claude, verdict):
+    def doubts_ratings(material, honest):
+        return f"1: {verdict}\n2: judgement" if re.search(r"1: On .*, Notion is \w+:", material) else honest
+
+    claude.behave("checker", doubts_ratings)
+    result = await talk.ask(QUESTION)
+
+    assert {cell["rating"] for cell in cells_of(result, "Notion")} == {"unknown"}
+
+
+async def test_too_many_subjects_are_refused(talk, claude):
+    claude.behave("planner", sets(subjects=[f"Tool {letter}" for letter in "ABCDEFGHI"]))
+    with pytest.raises(Failure, match="up to 8 things at once, and this asks for 9"):
+        await talk.ask(QUESTION)
+
+    assert not claude.calls_of("competitive-analyst")
+
+
+async def test_competitors_come_from_pages_and_never_from_memory(talk, claude):
+    claude.behave("names", says("Obsidian\nEvernote"))
+    result = await talk.ask("Alternatives to Notion")
+
+    assert {cell["subject"] for cell in result["matrix"]} == {"Notion", "Obsidian"}
+    assert not any("Evernote" in query for query in claude.queries)
+
+
+async def test_with_no_competitor_found_it_says_so(talk, claude):
+    claude.behave("names", says("NONE"))
+    with pytest.raises(Failure, match="nothing to compare Notion with"):
+        await talk.ask("Alternatives to Notion")
