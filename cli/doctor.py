@@ -20,7 +20,7 @@ _TRIALS: dict[str, Callable[[], str]] = {
     "Slack events": lambda: trials.events(SlackSettings()),
     "Model": lambda: trials.model(ModelSettings(), fast=False),
     "Fast model": lambda: trials.model(ModelSettings(), fast=True),
-    "Search": lambda: trials.search(ModelSettings()),
+    "Search": lambda: trials.search_and_read(ModelSettings()),
 }
 
 

@@ -17,18 +17,22 @@ from bot.connections import connect_redis, slack_client
 from bot.settings import RedisSettings, SlackSettings
 from cli import valkey
 from instructions import SHIPPED, Instructions
-from specialists.failures import Failure
+from specialists.failures import Failure, Unreadable
 from specialists.model.client import Model, open_client
 from specialists.model.meter import Meter
 from specialists.model.prompt import Prompt, tagged
+from specialists.search.hits import Hit
 from specialists.search.searcher import open_search
-from specialists.settings import ModelSettings, ResearchSettings, Settings, WebSettings
+from specialists.settings import FileSettings, ModelSettings, ResearchSettings, Settings, WebSettings
+from specialists.sources.isolation import open_isolation
+from specialists.sources.web.fetcher import open_web
 
 WHERE_BOT_TOKEN = "Copy the Bot User OAuth Token (xoxb-…) from the app's Install App page."
 WHERE_APP_TOKEN = (
     "Under Basic Information → App-Level Tokens, generate one (xapp-…) with the scope connections:write."
 )
 _MODEL_SECONDS = 45
+_PAGES_TRIED = 4
 
 
 def all_settings() -> str:
@@ -80,17 +84,12 @@ def model(settings: ModelSettings, *, fast: bool) -> str:
 
 
 def search(settings: ModelSettings) -> str:
-    web = WebSettings()
-    material = tagged(question="What is spaced repetition?", aim="An overview of the subject.")
-    prompt = Prompt("search", _instructions().read("search"), material, 500, fast=True)
+    return f"It found {len(asyncio.run(_search(settings)))} pages."
 
-    async def count() -> int:
-        async with _model(settings) as asked, open_search(web) as searcher:
-            return len(await searcher.search(asked, prompt, (), (), lambda _: None))
 
-    if not (found := asyncio.run(count())):
-        raise Failure("A search found nothing. Check SPECIALISTS_SEARXNG_URL and SPECIALISTS_BLOCKED_SITES.")
-    return f"{'SearXNG' if web.searxng_url else 'Claude'} found {found} pages."
+def search_and_read(settings: ModelSettings) -> str:
+    hits = asyncio.run(_search(settings))
+    return f"It found {len(hits)} pages, and {asyncio.run(_read_one(hits))} was read."
 
 
 def queue(settings: RedisSettings) -> str:
@@ -138,8 +137,31 @@ def data_folder() -> str:
     return f"{home} is writable."
 
 
-def _instructions() -> Instructions:
-    return Instructions(ResearchSettings().instructions)
+async def _search(settings: ModelSettings) -> list[Hit]:
+    instructions = Instructions(ResearchSettings().instructions).read("search")
+    material = tagged(question="What is spaced repetition?", aim="An overview of the subject.")
+    prompt = Prompt("search", instructions, material, 500, fast=True)
+    async with _model(settings) as asked, open_search(WebSettings()) as searcher:
+        if hits := await searcher.search(asked, prompt, (), (), lambda _: None):
+            return hits
+    raise Failure("A search found nothing. Check SPECIALISTS_SEARXNG_URL and SPECIALISTS_BLOCKED_SITES.")
+
+
+async def _read_one(hits: list[Hit]) -> str:
+    """Some sites turn every robot away, so only a failure of several says something about us."""
+    limits, reason = FileSettings(), ""
+    async with open_isolation(limits) as isolation, open_web(WebSettings(), limits, isolation) as web:
+        for hit in hits[:_PAGES_TRIED]:
+            try:
+                await web.read(hit.url, fresh=True)
+            except Unreadable as error:
+                reason = f"{hit.url}: {error}"
+            else:
+                return hit.url
+    raise Failure(
+        f"Search works, but no page could be read. {reason}\n"
+        "Check the network, SPECIALISTS_WEB_PROXY and SPECIALISTS_WEB_CA_FILE."
+    )
 
 
 @asynccontextmanager

@@ -9,7 +9,7 @@ from cli.valkey import embedded_valkey, find_or_install
 
 
 @pytest.fixture
-def complaints(slack, claude, capsys):
+def complaints(slack, claude, web, capsys):
     def run():
         healthy = doctor()
         printed = capsys.readouterr().out
@@ -43,6 +43,8 @@ def test_a_working_set_up_is_tried_and_passes(complaints, slack, claude):
         ("SPECIALISTS_INSTRUCTIONS", "nowhere", "Instructions", "not a folder"),
         ("SPECIALISTS_INSTRUCTIONS", ".", "Instructions", "Never read: writter.md"),
         ("SPECIALISTS_HOME", "writter.md/data", "Data folder", "SPECIALISTS_HOME"),
+        ("SPECIALISTS_WEB_CA_FILE", "", "Search", "no page could be read"),
+        ("SPECIALISTS_WEB_CA_FILE", "nowhere.pem", "Search", "SPECIALISTS_WEB_CA_FILE"),
         ("REDIS_URL", "localhost", "Redis", "REDIS_URL"),
     ],
 )

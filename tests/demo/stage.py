@@ -1,6 +1,7 @@
 """Runs `specialists up` where it can see no real account, and leaves nothing behind."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from tests.standins.slack import Slack
 from tests.standins.web import Web
 
 OWN_SETTINGS = ("SPECIALISTS_", "REDIS_URL", "PORT")
+STOP_SECONDS = 20
 
 
 @contextmanager
@@ -43,8 +45,16 @@ def stage(profile):
             slack.wait_until_connected()
             yield slack
         finally:
-            bot.terminate()
-            bot.wait()
+            _stop(bot, log)
+
+
+def _stop(bot, log):
+    bot.terminate()
+    try:
+        bot.wait(STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        os.killpg(bot.pid, signal.SIGKILL)
+        sys.exit(f"`specialists up` did not stop, and was killed:\n{log.read_text()}")
 
 
 def _variables(standins, home):
