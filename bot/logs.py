@@ -1,6 +1,7 @@
 """Structured logs. They carry ids and the kinds of errors, never a key or what anybody wrote."""
 
 import logging
+import re
 import sys
 import traceback
 
@@ -48,8 +49,9 @@ def _without_error_text(_: WrappedLogger, __: str, entry: EventDict) -> EventDic
 
 
 def _without_payload(_: WrappedLogger, __: str, entry: EventDict) -> EventDict:
-    """Libraries put requests and addresses with tickets in their messages, after the opening words."""
-    opening = str(entry["event"]).splitlines()[0] if entry["event"] else ""
-    for mark in "({:":
-        opening = opening.partition(mark)[0]
-    return {**entry, "event": opening.strip(), "logger": entry["_record"].name}
+    """Libraries quote requests and addresses in their messages. Keep the template, or the opening words."""
+    record = entry["_record"]
+    wording = str(record.msg)
+    if "%s" not in wording:
+        wording = re.split(r"[({:\n]", wording)[0].strip()
+    return {**entry, "event": wording, "logger": record.name}

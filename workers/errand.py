@@ -1,19 +1,31 @@
-"""Evidence and exports: papers drawn from what the thread already knows."""
+"""Orders that need no specialist, and so never wait behind a question."""
 
 import asyncio
 
+from bot.replies import blocks, parcels
+from bot.replies.parcels import Parcel
+from bot.runs.orders import Errand, Help
 from specialists.chains.dossier import Dossier
 from specialists.chains.papers import evidence_page, export_page
-
-from bot.replies import parcels
-from bot.replies.parcels import Parcel
-from bot.runs.orders import Errand
+from specialists.documents.page import saying
 from specialists.documents.wording import phrases_for
 from workers import dossiers
 from workers.run import Run
 
+NOTHING_TO_STOP = "Nothing is running in this thread."
+
+
+class WordRun(Run):
+    """Answers `help`, and a `stop` that found nothing to stop."""
+
+    async def prepare(self) -> Parcel:
+        words = self.phrases()("help") if isinstance(self.order, Help) else NOTHING_TO_STOP
+        return Parcel(blocks.pages(saying(*words.splitlines())))
+
 
 class ErrandRun(Run):
+    """Evidence and exports, drawn from what the thread already knows."""
+
     order: Errand
 
     async def prepare(self) -> Parcel:

@@ -1,24 +1,15 @@
-"""Holds one thread until its inbox is empty: questions in turn, and stops and errands at once."""
+"""Holds one thread until its inbox is empty: questions in turn, and everything else at once."""
 
 import asyncio
 from collections.abc import Sequence
 
-from bot.replies import blocks, notices
-from bot.replies.parcels import Parcel
+from bot.replies import notices
 from bot.replies.poster import Poster
 from bot.runs.orders import Errand, Order, Question, Stop
 from bot.runs.record import ThreadRecord
-from specialists.documents.page import saying
-from workers.errand import ErrandRun
+from workers.errand import ErrandRun, WordRun
 from workers.question import QuestionRun
 from workers.run import Bench, Run
-
-NOTHING_TO_STOP = "Nothing is running in this thread."
-
-
-class IdleStop(Run):
-    async def prepare(self) -> Parcel:
-        return Parcel(blocks.pages(saying(NOTHING_TO_STOP)))
 
 
 class Holder:
@@ -61,7 +52,7 @@ class Holder:
             for question in questions:
                 self._question.offer(question)
         if others and not self._aside:
-            kind = ErrandRun if isinstance(others[0], Errand) else IdleStop
+            kind = ErrandRun if isinstance(others[0], Errand) else WordRun
             self._aside = kind(self._bench, self.poster, others[0])
             tasks.create_task(self._carry_out(self._aside))
 

@@ -5,9 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import structlog
-from specialists.chains.commands import recognise
-from specialists.chains.dossier import Dossier
-from specialists.chains.papers import export_page
 
 from bot.replies import parcels
 from bot.replies.narrator import Narrator
@@ -16,11 +13,12 @@ from bot.replies.poster import Poster
 from bot.runs import closings, tally
 from bot.runs.allowances import runs_of
 from bot.runs.orders import Attempt, Question
+from specialists.chains.dossier import Dossier
+from specialists.chains.papers import export_page
 from specialists.documents.wording import Phrases, phrases_for
 from specialists.failures import Failure
 from specialists.host import Reply
 from specialists.request import Request
-from specialists.roster import Route
 from workers import dossiers
 from workers.host import ThreadHost
 from workers.run import Bench, Run
@@ -116,16 +114,11 @@ class QuestionRun(Run):
                 on_step=self.tries.start_over,
                 later=self._later,
             )
-            if self._is_new_work():
+            if not self._dossier.turn(self._request.id):  # the rest of a begun run may be free
                 await host.check_budget()
             return await self.bench.engine.answer(
                 await host.with_files_named(self._request), self._dossier, host
             )
-
-    def _is_new_work(self) -> bool:
-        """Help is free, and so may the rest of a begun run be. If it is not, its first call meets the cap."""
-        command = recognise(self._request.text)
-        return not (command and command.route is Route.HELP) and self._dossier.turn(self._request.id) is None
 
     def _wrap(self, reply: Reply) -> Parcel:
         phrases = phrases_for(reply.language)

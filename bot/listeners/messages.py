@@ -1,14 +1,13 @@
 """Mentions, direct messages, replies in a thread, deletions, and the agent pane's stop button."""
 
-from specialists.chains.commands import recognise
-
 from bot.listeners.markup import is_from_a_person, people_in, request_in
 from bot.listeners.reception import Reception
 from bot.replies import notices
 from bot.replies.api import Json
 from bot.runs import inbox
 from bot.runs.keys import Thread
-from bot.runs.orders import Question, Stop
+from bot.runs.orders import Help, Question, Stop
+from specialists.chains.commands import recognise
 from specialists.roster import Route
 
 
@@ -48,6 +47,8 @@ async def _on_words(reception: Reception, event: Json, team: str | None) -> None
     command = recognise(request.text)
     if command and command.route is Route.STOP:
         await reception.accept(thread, Stop(id=request.id, user=user, addressed=addressed), request.id)
+    elif command and command.route is Route.HELP:
+        await reception.accept(thread, Help(id=request.id, user=user))
     elif addressed or command or await inbox.has_asked(workspace.store, thread, user):
         await reception.accept(thread, Question(id=request.id, user=user, request=request), request.id)
 

@@ -5,7 +5,6 @@ from collections.abc import Coroutine
 from typing import Any
 
 import structlog
-from specialists.chains.commands import recognise
 
 from bot.replies import notices
 from bot.runs import inbox, tickets
@@ -14,7 +13,6 @@ from bot.runs.inbox import Arrival
 from bot.runs.keys import Thread
 from bot.runs.orders import Order, Question
 from bot.workspace import Workspace
-from specialists.roster import Route
 
 log = structlog.get_logger()
 
@@ -64,9 +62,6 @@ class Reception:
 
     async def _counted(self, question: Question) -> tuple[Question, int | None]:
         """The question, refused if it is one too many, and how many runs its asker started before it."""
-        command = recognise(question.request.text)
-        if command and command.route is Route.HELP:
-            return question, None
         store, limit = self.workspace.store, self.workspace.access.runs_per_hour
         allowance = runs_of(question.user, limit)
         if seconds := await allowance.take(store, question.id):

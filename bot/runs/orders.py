@@ -26,6 +26,10 @@ class Stop(_Order):
     addressed: bool = False
 
 
+class Help(_Order):
+    kind: Literal["help"] = "help"
+
+
 class Errand(_Order):
     """A file made from an earlier answer: an export, or else its evidence."""
 
@@ -34,7 +38,7 @@ class Errand(_Order):
     export: ExportKind | None = None
 
 
-Order = Question | Stop | Errand
+Order = Question | Stop | Help | Errand
 ORDER: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="kind")])
 
 

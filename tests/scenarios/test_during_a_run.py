@@ -109,7 +109,7 @@ def test_the_current_status_shows_progress_and_only_it_has_a_stop_button(rig):
     assert " read" not in thread.replies[0].text
 
 
-def test_evidence_does_not_wait_for_a_later_run(rig):
+def test_evidence_and_help_do_not_wait_for_a_later_run(rig):
     thread = rig.ask(QUESTION)
     rig.answer(thread)
     with rig.claude.hold("writer") as writer:
@@ -117,6 +117,8 @@ def test_evidence_does_not_wait_for_a_later_run(rig):
         writer.wait()
         thread.click("Evidence")
         thread.wait_for(lambda _: thread.files or "confidence" in thread.text)
+        thread.reply("help", user=rig.slack.COLLEAGUE)
+        thread.wait_for("Ask me anything")
 
 
 def test_retry_resumes_once_however_often_it_is_pressed(rig):
@@ -134,3 +136,15 @@ def test_retry_resumes_once_however_often_it_is_pressed(rig):
 
     assert (len(thread.replies), len(failures(thread)), len(documents(thread))) == (4, 1, 1)
     assert len(rig.claude.calls_of("researcher")) == researched
+
+
+def test_an_ambiguous_name_is_settled_with_buttons_and_the_first_press_counts(rig):
+    thread = rig.ask("Tell me about Mercury")
+    press = thread.click("Mercury, the business bank")
+    rig.slack.wait_for(lambda: press.acked)
+    thread.click("Mercury, the planet", user=rig.slack.COLLEAGUE)
+    rig.settle()
+
+    assert "Which one do you mean?" in thread.replies[0].text
+    assert len(rig.claude.calls_of("router")) == 2
+    assert "bank" in thread.replies[1].text

@@ -20,7 +20,7 @@ def assert_answered_once(rig, thread):
 
 def reach_the_writer(rig, thread, writer):
     writer.wait()
-    thread.wait_for("→ Writer.")
+    thread.wait_for(lambda _: thread.text.endswith("→ Writer."))
     return len(rig.claude.calls_of("researcher"))
 
 

@@ -30,8 +30,8 @@ def write_dump():
         with rig.claude.hold("writer") as writer:
             unfinished = rig.ask(QUESTIONS["unfinished"])
             writer.wait()
-            unfinished.wait_for("→ Writer.")
-            rig.slack.wait_for(lambda: unfinished.buttons == ["Stop"])
+            unfinished.wait_for(lambda _: unfinished.text.endswith("→ Writer."))
+            rig.slack.wait_for(lambda: unfinished.buttons == unfinished.replies[-1].buttons == ["Stop"])
             rig.workers[0].kill()
         keys = [
             key
