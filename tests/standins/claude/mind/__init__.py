@@ -9,8 +9,10 @@ import re
 from tests.standins.claude.mind import (
     analyst,
     analyzer,
+    baseline,
     changes,
     checker,
+    judge,
     names,
     planner,
     queries,
@@ -40,6 +42,8 @@ ROLES = {
     "checker": checker.judge,
     "rewrite": rewrite.mend,
     "changes": changes.classify,
+    "judge": judge.score,
+    "baseline": baseline.answer,
     "translator": lambda task: task["phrases"],
     "other": lambda _: "OK",
 }

@@ -1,0 +1,120 @@
+"""The rivals. Each is given the same task, the same documents and the same word limit."""
+
+import time
+from dataclasses import dataclass
+
+from evals.bench import Bench
+from evals.blind.disguise import disguise_document, disguise_markdown, site_mark
+from evals.blind.pack import Pack
+from specialists.chains.dossier import Assignment, Dossier, Turn, Work
+from specialists.chains.router import today
+from specialists.documents.formats import WORDS, Format
+from specialists.engine import Engine
+from specialists.failures import Failure
+from specialists.local import LocalHost, attached
+from specialists.model.client import MAX_PAUSES, Model
+from specialists.model.failures import Garbled, Unavailable
+from specialists.model.parameters import Json, request_body
+from specialists.model.prompt import Prompt
+from specialists.model.transcript import Transcript
+from specialists.request import Request
+from specialists.roster import Route
+from specialists.team.commission import Commission
+
+BASELINE, PRODUCT = "Plain call", "Specialists"
+BASELINE_SEARCHES = 5
+
+_ON_DOCUMENTS = {
+    "Writer": Route.RESEARCH,
+    "Analyzer → Writer": Route.ANALYSIS,
+    "Analyzer → Storyteller → Writer": Route.STORY,
+}
+_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": BASELINE_SEARCHES}
+_BASELINE_TOKENS = 3000
+
+
+def variants_of(pack: Pack) -> list[str]:
+    return [BASELINE, *(_ON_DOCUMENTS if pack.documents else [PRODUCT])]
+
+
+@dataclass(frozen=True)
+class Authors:
+    bench: Bench
+    engine: Engine
+    pack: Pack
+    documents: str  # with numbered lines
+
+    async def write(self, variant: str, task: str) -> str:
+        """The text as the judges see it."""
+        text = await (self._plain_call(task) if variant == BASELINE else self._chain(variant, task))
+        if not text:
+            raise Garbled("had no text")
+        return text
+
+    async def _chain(self, variant: str, task: str) -> str:
+        if variant == PRODUCT:
+            turn = Turn(request=Request(id="1", text=task))
+        else:
+            turn = self._routed(task, _ON_DOCUMENTS[variant])
+        self.bench.charge(turn)
+        await self.engine.answer(turn.request, Dossier(turns=[turn]), LocalHost())
+        if turn.work.document is None:
+            raise Failure("The reply was not a document.")
+        return disguise_document(turn.work.document)
+
+    def _routed(self, task: str, route: Route) -> Turn:
+        """A turn that resumes after routing, with the documents as its notes and the web out of reach."""
+        commission = Commission(question=task, today=today(), format=Format.MEMO)
+        assignment = Assignment(
+            route=route, basis=route, commission=commission, needs_web=False, is_notes=True
+        )
+        request = Request(id="1", text="", attachments=tuple(map(attached, self.pack.documents)))
+        return Turn(request=request, work=Work(assignment=assignment))
+
+    async def _plain_call(self, task: str) -> str:
+        desk, (_, words) = (
+            self.bench.desk(self.engine.client),
+            WORDS[Format.MEMO if self.documents else Format.BRIEF],
+        )
+        material = {"documents": self.documents, "today": str(today()), "task": task, "words": str(words)}
+        prompt = desk.prompt("evals/baseline", _BASELINE_TOKENS, fast=False, **material)
+        return disguise_markdown(
+            await (desk.model.text(prompt) if self.documents else _searching(desk.model, prompt))
+        )
+
+
+class _WithCitations(Transcript):
+    def _extend(self, block: Json, delta: Json) -> None:
+        super()._extend(block, delta)
+        if "citation" in delta:
+            block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
+
+
+async def _searching(model: Model, prompt: Prompt) -> str:
+    """Claude as people use it: it searches as it sees fit, and answers. The product never calls it so."""
+    body = request_body(prompt, model.client.settings.model, tool=_SEARCH)
+    body.pop("output_config", None)  # the product's low effort would handicap its rival
+
+    async def attempt(seconds: float) -> Transcript:
+        reply, started = _WithCitations(), time.time()
+        await model.client.exchange(body, reply, seconds)
+        model.meter.record(prompt.purpose, reply.model, started, reply.usage)
+        return reply
+
+    for _ in range(1 + MAX_PAUSES):
+        reply = await model.client.persist(body["model"], attempt)
+        if reply.is_cut:
+            raise Garbled("was cut short")
+        if reply.stop_reason != "pause_turn":
+            return _answer(reply.blocks)
+        body["messages"].append({"role": "assistant", "content": reply.blocks})
+    raise Unavailable("The model kept pausing")
+
+
+def _answer(blocks: list[Json]) -> str:
+    """What follows the last search, with its citations. "Let me look that up" would give it away."""
+    start = max((at + 1 for at, block in enumerate(blocks) if block["type"] != "text"), default=0)
+    return "".join(
+        " ".join([block["text"], *(site_mark(citation["url"]) for citation in block.get("citations") or ())])
+        for block in blocks[start:]
+    )

@@ -1,0 +1,170 @@
+"""`specialists eval routing`: does each message get the route that its label asks for?"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evals.bench import Bench, Report, save
+from evals.costs import Calls, tokens_in
+from evals.provenance import Provenance
+from evals.reporting import Share, failures, paragraph, table
+from evals.rows import Row, check_out, read_rows, write_rows
+from specialists.chains.assigning import assign, described
+from specialists.chains.commands import recognise
+from specialists.chains.dossier import Turn, Work
+from specialists.chains.router import Routing, route
+from specialists.documents.page import Block, Heading, Note, Page
+from specialists.evidence.findings import Finding
+from specialists.failures import Failure, OutOfMoney
+from specialists.model.client import Model, open_client
+from specialists.model.desk import Desk
+from specialists.model.prompt import Prompt
+from specialists.model.shapes import Shape
+from specialists.record import Record
+from specialists.request import Request
+from specialists.roster import Route
+
+OWN_SET = Path(__file__).parent / "data" / "routing.jsonl"
+
+_COMMANDS = (Route.ONLY, Route.STOP, Route.HELP)
+_SCHEMA_TOKENS, _REPLY_TOKENS = 500, 60
+
+
+class Message(Row):
+    text: str
+    route: Route
+    also_ok: tuple[Route, ...] = ()
+    earlier: str | None = None  # a question that the thread has already answered
+    addressed: bool = True
+
+    @property
+    def request(self) -> Request:
+        return Request(id="2", text=self.text, addressed=self.addressed)
+
+    def accepts(self, given: Route) -> bool:
+        return given is self.route or given in self.also_ok
+
+
+class Routed(Record):
+    id: str | int
+    route: Route  # what a run would do
+    failed: str | None = None  # if so, the route is only the fallback
+
+
+class Result(Record):
+    provenance: Provenance
+    rows: list[Routed]
+
+
+Pairs = Sequence[tuple[Message, Routed]]
+
+
+def evaluate(bench: Bench, file: Path, *, use_model: bool, sample: int | None, out: Path | None) -> Report:
+    messages = read_rows(file, Message, sample)
+    check_out(out, file)
+    folder = bench.folder("routing")
+    rows = asyncio.run(_with_model(bench, messages)) if use_model else list(map(_by_code, messages))
+    result = Result(provenance=bench.provenance(len(rows)), rows=rows)
+    pairs = [(message, row) for message, row in zip(messages, rows, strict=True) if not row.failed]
+    blocks = _scores(pairs) if use_model else _commands(pairs, with_misses=True)
+    title = Heading(text=f"Routing: {file.name}", level=1)
+    page = Page(
+        blocks=(title, *blocks, *failures(row.failed for row in rows), Note(text=str(result.provenance)))
+    )
+    save(folder, result, page)
+    if out:
+        write_rows(out, rows, ["id", "route", "failed"])
+    asked = [row for row in rows if row.route not in _COMMANDS]
+    return Report(page, folder, ok=not asked or not all(row.failed for row in asked))
+
+
+def _by_code(message: Message) -> Routed:
+    """A command, or else what a run does when it has no word from the router."""
+    command = recognise(message.text)
+    fallback = Route.RESEARCH if message.addressed else Route.IGNORE
+    return Routed(id=message.id, route=command.route if command else fallback)
+
+
+async def _with_model(bench: Bench, messages: Sequence[Message]) -> list[Routed]:
+    async with open_client(bench.settings) as client:
+        asked = sum(not recognise(message.text) for message in messages)
+        size = tokens_in(bench.instructions.read("routing")) + _SCHEMA_TOKENS
+        bench.expect([Calls(asked, bench.settings.fast_model, size, _REPLY_TOKENS)])
+        seconds = bench.research.router_timeout
+        return await bench.each("Routing", messages, lambda each: _routed(bench.desk(client), each, seconds))
+
+
+@dataclass(frozen=True)
+class _Watched(Model):
+    """The router turns a failed call into its fallback, which must not be scored as its choice."""
+
+    trouble: list[str] = field(default_factory=list)
+
+    async def shaped(self, prompt: Prompt, shape: type[Shape]) -> Shape:
+        try:
+            return await super().shaped(prompt, shape)
+        except (Failure, asyncio.CancelledError) as error:
+            self.trouble.append(str(error) or "The router took longer than SPECIALISTS_ROUTER_TIMEOUT.")
+            raise
+
+
+async def _routed(desk: Desk, message: Message, seconds: float) -> Routed:
+    if recognise(message.text):
+        return _by_code(message)
+    model, request = _Watched(desk.model.client, desk.model.meter), message.request
+    earlier = _answered(message.earlier) if message.earlier else None
+    try:
+        routing = await route(Desk(model, desk.instructions), request, described(earlier), seconds=seconds)
+    except OutOfMoney as error:
+        return _by_code(message).model_copy(update={"failed": str(error)})
+    failed = next(iter(model.trouble), None)
+    return Routed(id=message.id, route=assign(request, routing, earlier).route, failed=failed)
+
+
+def _answered(question: str) -> Turn:
+    """A finished turn with evidence. A row names only its question, so its chain is taken to be research."""
+    request = Request(id="1", text=question)
+    finding = Finding(id="S1", claim=question, quotes=(), tier="secondary", confidence="medium")
+    work = Work(assignment=assign(request, Routing(route="research"), None), findings=[finding])
+    return Turn(request=request, work=work, finished=True)
+
+
+def _scores(pairs: Pairs) -> Iterator[Block]:
+    yield paragraph(f"Accuracy: {_accuracy(pairs).with_interval()}.")
+    by_model = [(message, row) for message, row in pairs if row.route not in _COMMANDS]
+    yield paragraph(f"Of the messages that the model decided: {_accuracy(by_model).with_interval()}.")
+    yield from _commands(pairs, with_misses=False)
+    sets = sorted({message.dataset for message, _ in pairs})
+    by_set = ((name, _accuracy([pair for pair in pairs if pair[0].dataset == name])) for name in sets)
+    yield from table("By data set", ["Data set", "Right"], by_set)
+    yield from _confusion(pairs)
+    yield from _misses(pairs)
+
+
+def _accuracy(pairs: Pairs) -> Share:
+    return Share.of(message.accepts(row.route) for message, row in pairs)
+
+
+def _commands(pairs: Pairs, *, with_misses: bool) -> Iterator[Block]:
+    commands = [(message, row) for message, row in pairs if message.route in _COMMANDS]
+    others = [(message, row) for message, row in pairs if message.route not in _COMMANDS]
+    taken = [(m, row) for m, row in others if row.route in _COMMANDS and not m.accepts(row.route)]
+    recognised = Share.of(row.route is message.route for message, row in commands)
+    yield paragraph(f"Commands recognised: {recognised.with_interval()}.")
+    yield paragraph(f"Other messages taken for a command: {Share(len(taken), len(others)).with_interval()}.")
+    if with_misses:
+        yield from _misses([*commands, *taken])
+
+
+def _confusion(pairs: Pairs) -> Iterator[Block]:
+    counts = Counter((message.route, row.route) for message, row in pairs)
+    routes = [each for each in Route if any(each in pair for pair in counts)]
+    rows = ([label, *(counts[label, given] for given in routes)] for label in routes)
+    return table("Confusion", ["Label ↓ given →", *routes], rows)
+
+
+def _misses(pairs: Pairs) -> Iterator[Block]:
+    missed = ([m.id, m.text, m.route, row.route] for m, row in pairs if not m.accepts(row.route))
+    return table("Misses", ["Id", "Message", "Label", "Given"], missed)

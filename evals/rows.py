@@ -1,0 +1,70 @@
+"""Labelled rows in, and one row out for each, as JSON Lines."""
+
+import json
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from specialists.failures import Failure
+from specialists.record import Record
+
+
+class Row(Record):
+    id: str | int
+    dataset: str = "unnamed"
+
+
+R = TypeVar("R", bound=Row)
+
+
+def text_of(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise Failure(f"Could not read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Failure(f"{path}, line {line}: it is not UTF-8. Save the file as UTF-8.") from error
+
+
+def read_rows(path: Path, shape: type[R], sample: int | None = None) -> list[R]:
+    """All of them, or a random sample that is the same each time, in the file's order."""
+    rows: dict[str | int, R] = {}
+    # Not `splitlines`: JSON strings may hold the rarer line separators as they are.
+    for number, line in enumerate(text_of(path).split("\n"), start=1):
+        if line.strip():
+            row = _parse(line, shape, f"{path}, line {number}")
+            if rows.setdefault(row.id, row) is not row:
+                raise Failure(f"{path}, line {number}: an earlier row has the id {row.id!r} too.")
+    if not rows:
+        raise Failure(f"{path} has no rows.")
+    chosen = set(random.Random(0).sample(list(rows), min(sample or len(rows), len(rows))))
+    return [row for row in rows.values() if row.id in chosen]
+
+
+def _parse(line: str, shape: type[R], place: str) -> R:
+    try:
+        return shape.model_validate_json(line, strict=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = f"`{problem['loc'][0]}`: " if problem["loc"] else ""
+        raise Failure(f"{place}: {field}{problem['msg'].replace(' line 1 column', ' column')}.") from error
+
+
+def check_out(out: Path | None, source: Path) -> None:
+    """Refuse, before anything is spent, a place that the rows could not or must not be written to."""
+    if out and not out.parent.is_dir():
+        raise Failure(f"--out needs a folder that exists, and {out.parent} does not.")
+    if out and out.exists() and out.samefile(source):
+        raise Failure("--out would overwrite the labelled rows. Name another file.")
+
+
+def write_rows(out: Path, rows: Iterable[BaseModel], fields: Sequence[str]) -> None:
+    dumped = (row.model_dump(mode="json", include=set(fields), exclude_none=True) for row in rows)
+    try:
+        out.write_text("".join(f"{json.dumps(row)}\n" for row in dumped), encoding="utf-8")
+    except OSError as error:
+        raise Failure(f"Could not write {out}: {error.strerror}.") from error
