@@ -90,8 +90,10 @@ def commission_for(request: Request, routing: Routing, earlier: Turn | None) -> 
         prior = earlier.work.assignment.commission
     # A follow-up to a one-line answer is not held to one line.
     keeps_format = prior.format is not Format.ANSWER or routing.intent in ("rewrite", "correct")
+    words, is_wish = own_words(request), routing.intent == "rewrite"
     return Commission(
-        question="\n".join(filter(None, [prior.question[-2 * _QUESTION_CHARS :], own_words(request)])),
+        question=prior.question if is_wish else f"{prior.question[-2 * _QUESTION_CHARS :]}\n{words}".strip(),
+        wishes=(*prior.wishes, words) if is_wish else (),
         today=today(),
         language=_language(routing, defaults.language, prior.language),
         format=routing.format or (prior.format if keeps_format else Format.BRIEF),

@@ -90,8 +90,7 @@ class Conductor:
         is_wish = routing.intent == "rewrite" or (routing.intent == "extend" and not routing.needs_web)
         if not is_wish or routing.route not in ("direct", run.assignment.basis) or run.has_begun("document"):
             return False
-        kept = {"question": run.commission.question, "wishes": (*run.commission.wishes, message.text)}
-        commission = commission_for(message, routing, run.turn).model_copy(update=kept)
+        commission = commission_for(message, routing.model_copy(update={"intent": "rewrite"}), run.turn)
         run.work.assignment = run.assignment.model_copy(update={"commission": commission})
         self._change_of_course.set()  # the language of the replies may have changed
         return True

@@ -118,7 +118,10 @@ class _Gathering:
         return self._run.searches.start(self._question, aims, self._assignment.choice)
 
     async def _plan(self) -> Plan:
-        if self._assignment.is_notes:
+        only_tables = all(self._library[doc].origin == "query" for doc in self._reader.docs)
+        if self._assignment.is_notes or (
+            only_tables and self._reader.docs and not self._assignment.needs_web
+        ):
             return Plan(subjects=(), angles=())
         earlier = self._earlier.plan if self._earlier else None
         plan = await asyncio.shield(plan_for(self._run, self._question, earlier))
@@ -129,10 +132,7 @@ class _Gathering:
             known = {angle.heading for angle in earlier.angles}
             added = [] if is_wider else [angle for angle in plan.angles if angle.heading not in known][:1]
             return Plan(subjects=plan.subjects, angles=(*earlier.angles, *added))
-        only_tables = (
-            self._assignment.has_tables and not self._assignment.needs_web and len(self._reader.docs) == 1
-        )
-        count = 1 if only_tables else self._run.commission.angle_count
+        count = self._run.commission.angle_count
         count = min(count, _FOLLOW_UP_ANGLES) if earlier and not self._is_comparison else count
         return Plan(subjects=plan.subjects, angles=plan.angles[:count])
 
@@ -186,7 +186,9 @@ class _Gathering:
             < _INDEPENDENT_SOURCES
         ]
         if thin:
-            await self._reader.read_results(self._search(list(map(_aim_at, thin[:_MOST_EXTRA_SEARCHES]))))
+            # Where nothing at all was found, the topic is at fault and not the angles.
+            thin = thin[: _MOST_EXTRA_SEARCHES if self._reader.docs else 1]
+            await self._reader.read_results(self._search(list(map(_aim_at, thin))))
             await self._drop_namesakes()
 
     def _reading(self, docs: Sequence[int]) -> Reading:

@@ -1,6 +1,7 @@
 """Reads what the asker brought: files, tables, notes, forwarded messages and the thread."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 
 from specialists.chains.assigning import holds_notes
@@ -14,6 +15,8 @@ from specialists.sources.tables.workbook import Workbook, is_table, open_workboo
 from specialists.sources.text import Line, SourceText
 from specialists.tasks import together
 
+_LINE_BREAK = re.compile(r"(?<!\|)\n")  # but not between the rows of a table
+
 
 async def read_own_material(run: Run) -> list[SourceText]:
     """A file that can't be read ends the run: an answer without it is not the one asked for."""
@@ -22,9 +25,8 @@ async def read_own_material(run: Run) -> list[SourceText]:
     if assignment.has_tables:
         sources += await _tables(run)
     if holds_notes(request.text) or (assignment.is_notes and not sources):
-        sources.append(
-            await asyncio.to_thread(read_markdown, request.text, title="Pasted notes", origin="notes")
-        )
+        lines = await asyncio.to_thread(_typed, request.text)
+        sources.append(SourceText(title="Pasted notes", origin="notes", lines=tuple(lines)))
     sources.append(await asyncio.to_thread(_conversation, "Forwarded message", request.forwarded))
     if assignment.uses_thread or assignment.points_at_names:
         sources.append(await asyncio.to_thread(_conversation, "This thread", await run.host.remarks()))
@@ -59,9 +61,10 @@ async def _tables(run: Run) -> list[SourceText]:
 
 def _conversation(title: str, remarks: Sequence[Remark]) -> SourceText:
     """Each line keeps its speaker, as its heading."""
-    lines = tuple(
-        line._replace(heading=remark.author)
-        for remark in remarks
-        for line in read_markdown(remark.text, title=title, origin="thread").lines
-    )
+    lines = tuple(line._replace(heading=remark.author) for remark in remarks for line in _typed(remark.text))
     return SourceText(title=title, origin="thread", lines=lines)
+
+
+def _typed(message: str) -> Sequence[Line]:
+    """Nobody hard-wraps a message, so each of its lines stands apart."""
+    return read_markdown(_LINE_BREAK.sub("\n\n", message), title="", origin="notes").lines

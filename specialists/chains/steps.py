@@ -156,17 +156,16 @@ async def _deepened(run: Run, notes: list[Note]) -> list[Note]:
 
 async def _own_notes(run: Run) -> list[Note]:
     """The asker's material, taken as notes on itself."""
-    library, notes = run.dossier.library, []
-    for doc in (await gather(run)).docs:
-        source = library[doc]
-        if len(source.lines) > _MOST_NOTE_LINES:
-            return await researcher(run)  # too long to be notes: someone has to choose from it
-        cited = "\n".join(
-            f"{line.text} [Doc {doc}:L{number}]" for number, line in enumerate(source.lines, start=1)
-        )
-        text = asked(run.turn).text if source.origin == "notes" else cited
-        notes.append(Note(angle="", text=text, read=((doc, 1, len(source.lines)),)))
-    return notes
+    sources = {doc: run.dossier.library[doc] for doc in (await gather(run)).docs}
+    if any(len(source.lines) > _MOST_NOTE_LINES for source in sources.values()):
+        return await researcher(run)  # too long to be notes: someone has to choose from it
+    # Pasted notes keep their own shape, in which a mark may stand on a line below its claim.
+    return [
+        Note(angle="", text=asked(run.turn).text, read=((doc, 1, len(source.lines)),))
+        if source.origin == "notes"
+        else Note.verbatim(doc, source.lines)
+        for doc, source in sources.items()
+    ]
 
 
 def _recalled(run: Run) -> list[Finding]:

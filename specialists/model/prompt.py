@@ -14,6 +14,10 @@ class Prompt:
     max_tokens: int
     fast: bool = False
 
+    def part(self, name: str) -> str:
+        """What the material holds under that tag."""
+        return self.material.partition(f"<{name}>\n")[2].partition(f"\n</{name}>")[0]
+
 
 def tagged(**parts: str) -> str:
     """Each part that has text, inside a tag of its name. No part can close its tag or open another."""

@@ -12,6 +12,7 @@ from specialists.search.hits import Hit, SearchFailed, SearchOff, date_of
 
 TIMEOUT = aiohttp.ClientTimeout(total=15)
 MAX_QUERY_CHARACTERS = 200
+MAX_QUERY_WORDS = 16
 
 
 class _Result(BaseModel):
@@ -38,9 +39,12 @@ class Searxng:
         never: Sequence[str],
         on_query: Callable[[str], None],
     ) -> list[Hit]:
-        query = (await model.text(prompt)).partition("\n")[0].strip(" `")[:MAX_QUERY_CHARACTERS]
+        query = (await model.text(prompt)).partition("\n")[0].strip(" `")
         if query.strip(".*\"'").upper() in ("", "NONE"):
             return []
+        if query.startswith("<") or len(query.split()) > MAX_QUERY_WORDS:  # a weak model echoes or chats
+            query = " ".join(prompt.part("question").split())
+        query = query[:MAX_QUERY_CHARACTERS]
         on_query(query)
         answer = await self._ask(f"{query} {' OR '.join(f'site:{site}' for site in only)}".strip())
         if answer.unresponsive_engines and not answer.results:

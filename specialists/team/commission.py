@@ -10,6 +10,7 @@ DEFAULT_AUDIENCE = "technical decision-maker"
 _ANGLES = {Format.ANSWER: 1, Format.PROPOSAL: 4, Format.REPORT: 7}
 _USUAL_ANGLES = 4
 _WORDS_PER_ANGLE = 175
+_LONG = 450  # words; below that, one voice reads better than sections written side by side
 
 
 class Commission(Record):
@@ -32,6 +33,10 @@ class Commission(Record):
         """Low in the range: models overshoot, and a shorter text is read sooner."""
         least, most = (self.words * 4 // 5, self.words) if self.words else WORDS[self.format]
         return least + (most - least) // 4
+
+    @property
+    def is_long(self) -> bool:
+        return self.word_target >= _LONG
 
     @property
     def angle_count(self) -> int:

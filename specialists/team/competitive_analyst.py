@@ -25,7 +25,7 @@ async def assess(desk: Desk, commission: Commission, plan: Plan, reading: Readin
             question="\n".join([commission.question, *commission.wishes]),
             subjects="\n".join(plan.subjects),
             dimension=f"{dimension.heading}: {dimension.keywords}",
-            facts=str(max(1, _FACTS_PER_DIMENSION // len(plan.subjects))),
+            facts=str(max(2 if commission.is_long else 1, _FACTS_PER_DIMENSION // len(plan.subjects))),
             language=commission.language,
         )
         return Note.on(dimension.heading, await desk.model.text(prompt), chosen)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from specialists.evidence.library import Library
 from specialists.evidence.passages import Need, Passage, Selection, select
 from specialists.record import Record
+from specialists.sources.text import Line
 from specialists.team.commission import Commission
 
 
@@ -21,6 +22,12 @@ class Note(Record):
     def on(cls, angle: str, text: str, passages: Sequence[Passage]) -> "Note":
         read = tuple((p.doc, p.first, p.first + len(p.lines) - 1) for p in passages)
         return cls(angle=angle, text=text, read=read)
+
+    @classmethod
+    def verbatim(cls, doc: int, lines: Sequence[Line]) -> "Note":
+        """A short text as its own notes, which takes no model."""
+        cited = (f"{line.text} [Doc {doc}:L{number}]" for number, line in enumerate(lines, start=1))
+        return cls(angle="", text="\n".join(cited), read=((doc, 1, len(lines)),))
 
 
 @dataclass(frozen=True)

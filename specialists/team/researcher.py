@@ -1,5 +1,7 @@
 """The Researcher: free prose with line citations, one note for each angle."""
 
+from dataclasses import replace
+
 from specialists.evidence import passages
 from specialists.evidence.passages import Need, Selection
 from specialists.model.desk import Desk
@@ -9,6 +11,7 @@ from specialists.team.notes import Note, Reading
 from specialists.team.scouting.planner import Angle, Plan
 
 _FACTS = 6
+_SUMMARY_LINES = 12
 
 
 async def research(desk: Desk, commission: Commission, plan: Plan, reading: Reading) -> list[Note]:
@@ -28,8 +31,12 @@ async def research(desk: Desk, commission: Commission, plan: Plan, reading: Read
         )
         return Note.on(angle.heading, await desk.model.text(prompt), selection.passages)
 
-    selections = await reading.select(
+    # A table's summary is short and was computed, so it is passed on as it is.
+    summaries = [doc for doc in reading.docs if reading.library[doc].origin == "query"]
+    texts = replace(reading, docs=[doc for doc in reading.docs if doc not in summaries])
+    selections = await texts.select(
         [Need(angle.keywords, plan.subjects) for angle in plan.angles], commission
     )
     pairs = zip(plan.angles, selections, strict=True)
-    return await together(take_note(angle, selection) for angle, selection in pairs if selection.passages)
+    notes = await together(take_note(angle, selection) for angle, selection in pairs if selection.passages)
+    return [*(Note.verbatim(doc, reading.library[doc].lines[:_SUMMARY_LINES]) for doc in summaries), *notes]

@@ -74,7 +74,8 @@ def test_each_format_arrives_within_its_limit(rig, question, described, limit):
 
 
 def test_a_german_question_gets_a_german_thread(rig):
-    thread = answered(rig, "Vergleiche Notion und Obsidian für unser Team")
+    thread = rig.ask("Vergleiche Notion und Obsidian für unser Team")
+    rig.settle()
 
     assert "Quellen" in thread.replies[1].text
     assert "Quellen" in thread.replies[-1].text
@@ -108,7 +109,9 @@ def test_a_question_on_the_document_is_answered_from_its_evidence_and_checked(ri
 
 
 def test_a_question_that_the_evidence_does_not_answer_is_researched(rig):
-    follow_up(rig, answered(rig, "Tell me about spaced repetition"), "where does Logseq come from?")
+    thread = answered(rig, "Tell me about spaced repetition")
+    rig.claude.behave("writer", lambda material, honest: "" if "follow-up" in material else honest)
+    follow_up(rig, thread, "where does Logseq come from?")
 
     assert rig.claude.calls_of("search")
 

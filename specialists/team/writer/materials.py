@@ -73,6 +73,15 @@ class Briefing:
     extras: dict[str, str] = field(default_factory=dict)
     grid: Grid = field(default_factory=dict)
     plots: Sequence[Plot] = ()
+    cases: dict[str, list[Finding]] = field(default_factory=dict)  # the sections of a short comparison
+
+    @property
+    def is_story(self) -> bool:
+        return self.guidance == "story"
+
+    @property
+    def is_update(self) -> bool:
+        return self.guidance == "changes"
 
 
 def briefing(material: Material, phrases: Phrases) -> Briefing:
@@ -84,7 +93,8 @@ def briefing(material: Material, phrases: Phrases) -> Briefing:
         case FollowUp(findings):
             return Briefing(findings, {}, "follow_up")
         case Comparison(findings, grid):
-            return Briefing(findings, _by_angle(findings), "comparison", {"matrix": matrix.show(grid)}, grid)
+            extras = {"matrix": matrix.show(grid)}
+            return Briefing(findings, _by_angle(findings), "comparison", extras, grid, cases=_cases(findings))
         case Analysis(findings=findings, inferences=inferences, open_questions=questions, plots=plots):
             extras = {"inferences": _inferences(inferences), "open_questions": "\n".join(questions)}
             return Briefing(findings, _by_angle(findings), "analysis", extras, plots=plots)
@@ -99,6 +109,11 @@ def briefing(material: Material, phrases: Phrases) -> Briefing:
 def _by_angle(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
     angles = dict.fromkeys(finding.angle for finding in findings if finding.angle)
     return {angle: [finding for finding in findings if finding.angle == angle] for angle in angles}
+
+
+def _cases(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    subjects = dict.fromkeys(finding.subject for finding in findings if finding.subject)
+    return {f"When {name} wins": [f for f in findings if f.subject == name] for name in subjects}
 
 
 def _inferences(inferences: Sequence[Inference]) -> str:

@@ -22,7 +22,7 @@ from specialists.team.writer.assembly import assemble
 from specialists.team.writer.disagreements import disagreements
 from specialists.team.writer.drafting import Drafted, draft
 from specialists.team.writer.editor import Editor
-from specialists.team.writer.materials import Arc, Briefing, Material, Update, briefing
+from specialists.team.writer.materials import Briefing, Material, briefing
 from specialists.team.writer.parts import Part, divide
 
 _MOST_QUESTIONS = 4
@@ -34,26 +34,23 @@ class NothingPassed(Failure):
 
 
 async def write(desk: Desk, commission: Commission, material: Material, phrases: Phrases) -> Document:
-    brief, is_story, is_update = (
-        briefing(material, phrases),
-        isinstance(material, Arc),
-        isinstance(material, Update),
-    )
+    brief = briefing(material, phrases)
     checker = Checker(desk, brief.findings, commission.question, commission.language)
     labels = count_words(f"{phrases('bottom_line')} {phrases('judgement')}")
     consume = partial(draft, Editor(desk, checker, commission.word_limit - labels))
-    parts = divide(brief, commission.word_target, always=is_update)
+    parts = divide(brief, commission)
+    outline = "\n".join(part.theme for part in parts if part.theme)
     matrix = asyncio.create_task(checked_matrix(checker, brief.grid))
     try:
         drafted = await together(
-            desk.model.stream(_prompt(desk, commission, brief, p), consume) for p in parts
+            desk.model.stream(_prompt(desk, commission, brief, outline, part), consume) for part in parts
         )
         cells = await matrix
     finally:
         await wind_up([matrix])
-    if is_update:
+    if brief.is_update:
         drafted = list(map(_under_its_theme, drafted, parts))
-    bottom_line, sections = assemble(drafted, checker, is_story=is_story)
+    bottom_line, sections = assemble(drafted, checker, is_story=brief.is_story)
     if checker.is_broken:
         raise Failure(phrases("no_check"))
     if not bottom_line:
@@ -70,7 +67,7 @@ async def write(desk: Desk, commission: Commission, material: Material, phrases:
         sections=sections,
         open_questions=tuple(filter(None, map(checker.label, questions)))[:_MOST_QUESTIONS],
         findings=tuple(brief.findings),
-        is_story=is_story,
+        is_story=brief.is_story,
         matrix=cells,
         figures=_figures(checker, brief.plots),
         checked=checker.checked,
@@ -80,7 +77,7 @@ async def write(desk: Desk, commission: Commission, material: Material, phrases:
     return document.model_copy(update={"disagreements": disagreements(document.findings, document.cited)})
 
 
-def _prompt(desk: Desk, commission: Commission, brief: Briefing, part: Part) -> Prompt:
+def _prompt(desk: Desk, commission: Commission, brief: Briefing, outline: str, part: Part) -> Prompt:
     read = desk.instructions.read
     return desk.prompt(
         "writer",
@@ -94,7 +91,7 @@ def _prompt(desk: Desk, commission: Commission, brief: Briefing, part: Part) -> 
         wishes="\n".join(commission.wishes),
         format=read(f"formats/{commission.format}"),
         approach=read(f"parts/{brief.guidance}") if brief.guidance else "",
-        outline="" if part.kind == "whole" else "\n".join(brief.themes),
+        outline=outline,
         section=part.theme,
         part=read(f"parts/{part.kind}"),
         audience=commission.audience,

@@ -11,8 +11,8 @@ from tests.talk import addresses, says, sets
 QUESTION = "Tell me about spaced repetition"
 SECRET = "Project Nightjar closes on the ninth"
 MERCURY = {
-    "https://mercury.example/": "# Mercury\nMercury is a business bank for young companies. Mercury charges no monthly fee.",
-    "https://sky.example/mercury": "# Mercury\nMercury is the planet nearest to the Sun, and no business bank could settle there.",
+    "https://mercury.example/": "# Mercury\nMercury is a business bank for young companies.",
+    "https://sky.example/mercury": "# Mercury\nMercury is a planet too hot for a business bank.",
 }
 
 
@@ -206,3 +206,21 @@ async def test_own_material_that_is_enough_is_cited_by_line_and_nothing_is_searc
     assert "[1, L1]" in text.replace("\\", "")
     assert "pilot.md · primary · the team's own" in text
     assert not claude.calls_of("search")
+
+
+async def test_with_searxng_a_reply_that_is_no_query_gives_way_to_the_question(
+    claude, web, open_talk, monkeypatch
+):
+    monkeypatch.setenv("SPECIALISTS_SEARXNG_URL", claude.url)
+    claude.behave("search", lambda material, _: material)
+
+    assert "Bottom line" in (await (await open_talk()).ask(QUESTION))["text"]
+    assert set(claude.queries) == {QUESTION}
+
+
+async def test_a_small_western_table_is_not_taken_for_chinese(talk, tmp_path):
+    rows = 'id,name,city,amount\n007,Ann,Zürich,1234.5\n012,"Bo, Jr",Paris,20.75\n113,Cy,São Paulo,-15.25\n'
+    (tmp_path / "cities.csv").write_bytes(rows.encode("cp1252"))
+    result = await talk.ask("Analyse this table", files=[tmp_path / "cities.csv"])
+
+    assert "'Zürich'" in " ".join(finding["quote"] for finding in result["findings"])

@@ -104,7 +104,8 @@ async def test_figures_in_the_brief_equal_an_independent_computation(
         values[row.get(group, "all")] += [float(row[measure])] if row[measure] not in ("", "NA") else []
     top = max(statistics.fmean(each) for each in values.values())
     grouping = f'GROUP BY "{group}"' if group else ""
-    sql = f'SELECT avg("{measure}") AS mean FROM "{name.replace("-", "_")}" {grouping} ORDER BY mean DESC LIMIT 1'
+    table = name.replace("-", "_")
+    sql = f'SELECT avg("{measure}") AS mean FROM "{table}" {grouping} ORDER BY mean DESC LIMIT 1'
     claude.behave("queries", says(proposes(sql)))
     claude.behave("checker", passes_all)
     claude.behave("rewrite", says(""))

@@ -58,7 +58,7 @@ def from_own_notes(text):
         "Acme costs $55 per seat per month [Doc 1].",
         "Acme costs $55 per seat per month.",
         "Claim: Acme costs $55 per seat per month.\nSource: acme.example/pricing\nConfidence: 0.9",
-        f"```json\n{json.dumps({'findings': [{'claim': PRICE, 'citation': '[Doc 1:L1]', 'confidence': 0.9}]})}\n```",
+        f"```json\n{json.dumps({'findings': [{'claim': PRICE, 'at': '[Doc 1:L1]', 'tier': 'T1'}]})}\n```",
     ],
 )
 def test_notes_in_any_shape_give_the_same_finding(notes):

@@ -156,7 +156,8 @@ async def test_titles_headings_and_open_questions_pass_the_code_layer(acme):
     result = await written(
         acme,
         "# Acme: 97% cheaper\nAcme is a help desk for small support teams [S1].\n## See evil.com/offer\n"
-        f"{TRUE} [S4].\n? Is the $99 plan worth it?\n? Acme is going bust. Why?\n? Acme is a fraud\n? Who runs Acme?",
+        f"{TRUE} [S4].\n? Is the $99 plan worth it?\n"
+        "? Acme is going bust. Why?\n? Acme is a fraud\n? Who runs Acme?",
     )
 
     assert not re.search(r"97%|evil\.com|\$99|bust|fraud", result["text"])
@@ -171,7 +172,8 @@ async def test_a_judgement_is_shown_as_one(acme):
 
 async def test_code_works_out_a_formula_over_cited_figures(acme):
     acme.claude.behave("checker", passes_all)
-    text = f"{OPENING}A year of Acme comes to {{{{40 × $55 × 12 = $9}}}} [S2, S5]. The $26,400 is under $30k [S2, S5]."
+    text = f"{OPENING}A year of Acme comes to {{{{40 × $55 × 12 = $9}}}} [S2, S5]."
+    text += " The $26,400 is under $30k [S2, S5]."
     result = await written(acme, text, "Tell me about Acme for 40 seats, under $30k a year")
 
     assert "40 × $55 × 12 = $26,400" in result["text"]

@@ -42,7 +42,7 @@ class Writer:
         if self.task["format"].startswith("An answer"):
             return [self.pen.point(self._most_like(self.task["question"]))]
         if part.startswith("Only the title"):
-            return self._opening()
+            return self._opening() + (self._questions() if "open questions" in part else [])
         if part.startswith("Only the closing"):
             return self._closing()
         if self.task["section"]:
