@@ -146,6 +146,7 @@ class _Gathering:
         if earlier := self._earlier:
             aims = [_aim_on(name) for name in plan.subjects if name not in earlier.plan.subjects]
             aims += [_aim_at(angle) for angle in plan.angles if angle not in earlier.plan.angles]
+            aims = aims or ["What the last line of the question asks."]
         await self._reader.read_results(self._search(aims))
 
     async def _with_rivals(self, plan: Plan) -> Plan:
