@@ -63,4 +63,4 @@ def _variables(standins, home):
         variables |= standin.env()
     ours = [str(Path(sys.executable).parent), str(find_or_install(user_cache_path("specialists")).parent)]
     path = os.pathsep.join([*ours, variables["PATH"]])
-    return variables | {"PATH": path, "SPECIALISTS_HOME": home, "SPECIALISTS_DRAIN_SECONDS": "0"}
+    return variables | {"PATH": path, "SPECIALISTS_HOME": home}
