@@ -108,6 +108,7 @@ def test_home_and_a_modal(connected):
     modal = {"type": "modal", "callback_id": "m", "title": label("Why"), "submit": label("Send")}
     home = {"type": "home", "blocks": [section("Welcome") | {"accessory": button("Edit")}]}
     answers = []
+    slack.events.add("app_home_opened")
 
     @app.event("app_home_opened")
     def opened(event, client):

@@ -110,6 +110,7 @@ class Slack:
 
     def open_home(self, user=ASKER, *, tab="home"):
         """Open the app. On the Home tab, wait for a fresh view; on "messages", see `prompts`."""
+        assert "app_home_opened" in self.events, "The manifest does not subscribe to app_home_opened."
         space = self.workspace
         before = space.homes.get(space.user(user)["id"])
         self.send_event(
