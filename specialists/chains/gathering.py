@@ -38,7 +38,7 @@ async def gather_more(run: Run, shelf: Shelf, angles: Sequence[Angle]) -> Shelf:
 
 def no_sources(run: Run, shelf: Shelf) -> Failure:
     phrases = run.phrases
-    unread = "; ".join(f"{page.url or page.name} ({page.reason})" for page in shelf.unread)
+    unread = "; ".join(f"{page.url} ({page.reason})" for page in shelf.unread)
     lines = [
         phrases("no_sources"),
         phrases("searched", queries="; ".join(shelf.queries)) if shelf.queries else "",

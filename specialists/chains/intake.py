@@ -1,6 +1,8 @@
 """The first step of every run: works out what is asked, while the first searches are already under way."""
 
 import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
 
 from specialists.chains.assigning import assign, brings_material, described, own_words
 from specialists.chains.commands import Command, recognise
@@ -8,8 +10,8 @@ from specialists.chains.dossier import Assignment, Turn, Work
 from specialists.chains.router import Routing, route, today
 from specialists.chains.run import Run
 from specialists.documents.formats import Format
-from specialists.failures import Failure
-from specialists.request import Request
+from specialists.failures import Failure, Unreadable
+from specialists.request import Remark, Request
 from specialists.roster import Route, Specialist
 from specialists.team.scouting.planner import Plan, plan
 from specialists.team.scouting.searches import SourceChoice
@@ -44,7 +46,10 @@ def plan_for(run: Run, question: str, earlier: Plan | None = None) -> asyncio.Ta
 
 async def _routed(run: Run, request: Request) -> Assignment:
     is_first = run.earlier is None
-    thread = await run.host.remarks() if is_first else ()
+    thread: Sequence[Remark] = ()
+    if is_first:
+        with suppress(Unreadable):  # here it is only background; where it is a source, it is asked for again
+            thread = await run.host.remarks()
     if is_first and request.addressed:
         plan_for(run, own_words(request))
         # Where there is other material it may be all that is needed, and then nothing is searched.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from specialists.chains.dossier import Dossier, Turn
-from specialists.documents.page import Block, Heading, Items, Page, Paragraph, Quotation, Span, plain
+from specialists.documents.page import Block, Heading, Items, Note, Page, Paragraph, Quotation, Span, plain
 from specialists.documents.wording import Phrases
 from specialists.evidence.findings import Finding, Quote
 from specialists.failures import Failure
@@ -15,13 +15,16 @@ def evidence_page(dossier: Dossier, request_id: str, phrases: Phrases) -> Page:
     turn = _with_document(dossier, request_id, phrases)
     work = turn.work
     inferences = [inference.shown() for inference in work.analysis.inferences] if work.analysis else []
+    unread = tuple(page.shown() for page in work.shelf.unread) if work.shelf else ()
     return Page(
         blocks=(
             Heading(text=phrases("evidence"), level=1),
             *findings_blocks(turn.findings, phrases),
             *_listing(phrases("inferences_heading"), inferences),
+            *([Note(text=phrases("unchecked", specialist=phrases("data-analyzer")))] if inferences else []),
             *(story_blocks(work.story, phrases) if work.story else ()),
             *_listing(phrases("cut"), [f"“{cut.sentence}” · {cut.reason}" for cut in turn.cut]),
+            *([Heading(text=phrases("unread")), Items(items=unread)] if unread else []),
             *_listing(phrases("account"), _account(turn)),
         )
     )

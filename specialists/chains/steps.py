@@ -8,9 +8,11 @@ from specialists.chains.gathering import gather, gather_more, no_sources
 from specialists.chains.intake import asked
 from specialists.chains.own_material import workbook_of
 from specialists.chains.run import Run
-from specialists.documents.document import Document
+from specialists.documents.document import Document, Unread
 from specialists.evidence.findings import Finding, quotes_of
+from specialists.evidence.trust import is_own_page
 from specialists.roster import Specialist
+from specialists.sources.sites import links_in
 from specialists.sources.text import Line, SourceText
 from specialists.team import competitive_analyst as analyst
 from specialists.team.computing import Computed, compute, findings_from, plots_from
@@ -27,6 +29,7 @@ NoteTaker = Callable[[Run], Awaitable[list[Note]]]
 
 _EXTRA_ROUNDS = 2
 _MOST_RECALLED = 40
+_OTHER_UNREAD = 3
 _MOST_NOTE_LINES = 300
 
 
@@ -93,11 +96,20 @@ async def storyteller(run: Run, analysis: Analysis) -> Story:
 async def writer(run: Run, material: Material) -> Document:
     async def produce() -> Document:
         document = await write(run.desk, run.commission, material, run.phrases)
-        return document.model_copy(update={"unread": run.work.shelf.unread if run.work.shelf else ()})
+        return document.model_copy(update={"unread": _missed_most(run)})
 
     passed_on = material if isinstance(material, Analysis | Arc) else briefing(material, run.phrases).findings
     _hand_over(run, Specialist.WRITER, passed_on)
     return await run.step("document", produce)
+
+
+def _missed_most(run: Run) -> tuple[Unread, ...]:
+    """Every link of the asker's and every subject's own page, then a few others. Evidence lists them all."""
+    if not (shelf := run.work.shelf):
+        return ()
+    given = links_in(run.commission.question)
+    vital = [page for page in shelf.unread if page.url in given or is_own_page(page.url, shelf.plan.subjects)]
+    return (*vital, *[page for page in shelf.unread if page not in vital][:_OTHER_UNREAD])
 
 
 def _hand_over(run: Run, to: Specialist, work: Sequence[Finding] | Analysis | Arc) -> None:

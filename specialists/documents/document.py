@@ -3,9 +3,10 @@
 from typing import NewType
 
 from specialists.documents.formats import Format
-from specialists.documents.page import Series
+from specialists.documents.page import Series, Span, Text
 from specialists.evidence.findings import Finding, Quote, Rating
 from specialists.record import Record
+from specialists.sources.sites import site_of
 
 Checked = NewType("Checked", str)
 
@@ -47,7 +48,10 @@ class Figure(Record):
 class Unread(Record):
     name: str
     reason: str
-    url: str | None = None
+    url: str
+
+    def shown(self) -> Text:
+        return (Span(text=self.name, url=self.url), Span(text=f" · {site_of(self.url)} · {self.reason}"))
 
 
 class Cut(Record):

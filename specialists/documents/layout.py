@@ -73,8 +73,7 @@ class _Layout:
         yield from self._listing("disagreement", map(self._disagreement, document.disagreements))
         yield from self._listing("open_questions", map(plain, document.open_questions))
         yield from self._references.blocks()
-        unread = ((Span(text=u.name, url=u.url), Span(text=f" · {u.reason}")) for u in document.unread)
-        yield from self._listing("unread", unread)
+        yield from self._listing("unread", (page.shown() for page in document.unread))
 
     def title(self) -> Iterator[Block]:
         if self._document.title:

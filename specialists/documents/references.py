@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from specialists.documents.page import Block, Heading, Items, Span, Text
 from specialists.documents.wording import Phrases
 from specialists.evidence.findings import Quote
+from specialists.sources.sites import site_of
 
 
 class References:
@@ -24,17 +25,19 @@ class References:
         return (Span(text=" "), *marks.values()) if marks else ()
 
     def blocks(self) -> list[Block]:
-        items = tuple(self.describe(quotes[0]) for quotes in self._cited.values())
+        items = tuple(self._describe(quotes[0]) for quotes in self._cited.values())
         return (
             [Heading(text=self._phrases("sources_heading")), Items(items=items, numbered=True)]
             if items
             else []
         )
 
-    def describe(self, quote: Quote) -> Text:
+    def _describe(self, quote: Quote) -> Text:
         phrases = self._phrases
-        when = phrases("own") if quote.url is None else str(quote.date or phrases("undated"))
-        return (Span(text=quote.title, url=quote.url), Span(text=f" · {phrases(quote.tier)} · {when}"))
+        facts = [phrases(quote.tier), phrases("own")]
+        if quote.url:  # a page chooses its own title, so the site is named too
+            facts = [site_of(quote.url), phrases(quote.tier), str(quote.date or phrases("undated"))]
+        return (Span(text=quote.title, url=quote.url), Span(text=f" · {' · '.join(facts)}"))
 
     def _place(self, quote: Quote) -> str:
         return self._phrases("page", page=quote.page) if quote.page else quote.lines

@@ -31,6 +31,7 @@ async def test_a_specialists_own_output_is_linked_unnarrated_and_marked_unchecke
     assert (result["route"], talk.events, result["narration"]) == ("only", [], [])
     assert f"This is the {name}'s own output" in result["text"]
     assert set() < addresses(result["text"]) <= set(web.requested)
+    assert "evil" not in result["text"]
     assert not claude.calls_of("writer")
 
 
