@@ -1,0 +1,1 @@
+"""Speed, cost and memory, measured on the stand-ins. See docs/performance.md."""
