@@ -28,6 +28,8 @@ server=$!
 wait "$server"
 """
 
+# It weighs 85 MB and is needed once, so it lives in a throwaway environment and is no dependency of ours.
+_INSTALLER = "py-rattler==0.30.*"
 # Rattler can crash the interpreter as it exits, so it runs in a process that skips the clean-up.
 _INSTALL = """
 import asyncio, os, sys
@@ -122,12 +124,19 @@ def _await_ready(url: str, process: subprocess.Popen[bytes], log: Path) -> None:
 
 
 def _install(prefix: Path) -> Path:
-    print("Installing Valkey from conda-forge, once (17 MB).", file=sys.stderr)
+    print("Installing Valkey from conda-forge, once.", file=sys.stderr)
     shutil.rmtree(prefix, ignore_errors=True)  # what an interrupted attempt left
-    with tempfile.TemporaryDirectory(dir=prefix.parent) as cache:
-        done = subprocess.run([sys.executable, "-c", _INSTALL, prefix, cache], capture_output=True, text=True)
-    if done.returncode:
-        raise Failure(f"Valkey could not be installed: {_last_line(done.stderr)} {_OTHERWISE}")
+    with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
+        python = f"{scratch}/bin/python"
+        for command in (
+            [sys.executable, "-m", "venv", scratch],
+            [python, "-m", "pip", "install", "--quiet", "--no-compile", _INSTALLER],
+            [python, "-c", _INSTALL, str(prefix), f"{scratch}/cache"],
+        ):
+            done = subprocess.run(command, capture_output=True, text=True)
+            if done.returncode:
+                said = _last_line(done.stderr or done.stdout)
+                raise Failure(f"Valkey could not be installed: {said} {_OTHERWISE}")
     (prefix / "complete").touch()
     return prefix / "bin" / "valkey-server"
 

@@ -15,6 +15,7 @@ from specialists.chains.steps import (
     writer,
 )
 from specialists.documents.document import Document
+from specialists.documents.formats import Format
 from specialists.roster import Route
 from specialists.team.changes import changes
 from specialists.team.matrix import grid_of
@@ -28,6 +29,8 @@ async def research(run: Run) -> Document:
 
 async def compare(run: Run) -> Document:
     findings = await formatter(run, competitive_analyst)
+    if run.assignment.intent == "rewrite" and run.commission.format in (Format.EMAIL, Format.ANSWER):
+        return await writer(run, Research(findings))  # the thread has the matrix already
     return await writer(run, Comparison(findings, grid_of((await gather(run)).plan, findings)))
 
 

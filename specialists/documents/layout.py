@@ -38,13 +38,14 @@ def lay_out_lead(document: Document, phrases: Phrases, footer: str) -> Page:
 
 def word_count(document: Document, phrases: Phrases) -> int:
     """What the word limit counts: all but matrix, charts, citations and sources."""
-    sentences = document.sentences
+    points = (point.sentences for section in document.sections for point in section.points)
+    labelled = [pair for sentences in (document.bottom_line, *points) for pair in _with_labels(sentences)]
     prose = [
         document.title or "",
         "" if document.format in _UNLABELLED else phrases("bottom_line"),
         *(section.heading or "" for section in document.sections),
-        *(sentence.text for sentence in sentences),
-        *(phrases("judgement") for sentence in sentences if sentence.judgement),
+        *(sentence.text for sentence, _ in labelled),
+        *(phrases("judgement") for _, is_labelled in labelled if is_labelled),
         phrases("open_questions") if document.open_questions else "",
         *document.open_questions,
     ]
@@ -93,8 +94,8 @@ class _Layout:
 
     def _prose(self, sentences: Sequence[Sentence]) -> Text:
         spans: list[Span] = []
-        for sentence in sentences:
-            if sentence.judgement:
+        for sentence, is_labelled in _with_labels(sentences):
+            if is_labelled:
                 spans += [Span(text=self._phrases("judgement"), italic=True), Span(text=" ")]
             spans += [Span(text=sentence.text), *self._marks(sentence), Span(text=" ")]
         return tuple(spans[:-1])
@@ -145,6 +146,12 @@ class _Layout:
         if listed := tuple(items):
             yield Heading(text=self._phrases(heading))
             yield Items(items=listed)
+
+
+def _with_labels(sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, bool]]:
+    """Each sentence, and whether it opens a run of judgements."""
+    for at, sentence in enumerate(sentences):
+        yield sentence, sentence.judgement and not (at and sentences[at - 1].judgement)
 
 
 def _bold(text: str) -> Text:

@@ -22,7 +22,7 @@ class References:
             number = list(self._cited).index(name) + 1
             place = f", {self._place(quote)}" if quote.origin in ("file", "notes", "thread") else ""
             marks.setdefault(number, Span(text=f"[{number}{place}]", url=quote.link))
-        return (Span(text=" "), *marks.values()) if marks else ()
+        return (Span(text="\N{NO-BREAK SPACE}"), *marks.values()) if marks else ()
 
     def blocks(self) -> list[Block]:
         items = tuple(self._describe(quotes[0]) for quotes in self._cited.values())
