@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from specialists.documents.document import Point, Sentence
+from specialists.documents.words import count_words
 from specialists.evidence.citations import FINDING_MARK, unadorned
 from specialists.tasks import wind_up
 from specialists.team.writer.editor import Editor
@@ -14,7 +15,7 @@ _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*\[]+[^*.\[])\*\*:?$")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
 _OWN_LABEL = re.compile(r"^\W*(?:the )?(?:bottom line|tl;?dr|our read)\W*:\W*?(?=\w|$)", re.IGNORECASE)
 _QUESTION_ENDS = ("?", "？", "؟")
-_MOST_PARAGRAPHS = 40  # a model that runs on is not checked without end
+_RUNAWAY = 3  # times the word limit
 
 
 @dataclass
@@ -31,7 +32,7 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
     sections: list[tuple[str, list[tuple[bool, asyncio.Task[list[Sentence]]]]]] = [("", [])]
     checks: list[asyncio.Task[list[Sentence]]] = []
     try:
-        async for raw in lines:
+        async for raw in _without_runaway(lines, editor.word_limit):
             line = _OWN_LABEL.sub("", raw.strip().removeprefix("> "))
             item = _ITEM.match(line)
             text = line[item.end() :] if item else line
@@ -42,7 +43,7 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
                     sections.append((_label(heading[2] or heading[3]), []))
             elif text.startswith("?") or (item and text.endswith(_QUESTION_ENDS)):
                 drafted.questions.append(_label(text.lstrip("? ")))
-            elif text and not text.startswith("|") and len(checks) < _MOST_PARAGRAPHS:
+            elif text and not text.startswith("|"):
                 checks.append(asyncio.create_task(editor.paragraph(text)))
                 sections[-1][1].append((bool(item), checks[-1]))
         await asyncio.gather(*checks)
@@ -55,6 +56,18 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
     # Only the code layer sees an open question, so it must be one question and nothing besides.
     drafted.questions = [q for q in drafted.questions if q.endswith(_QUESTION_ENDS) and ". " not in q]
     return drafted
+
+
+async def _without_runaway(lines: AsyncIterator[str], word_limit: int) -> AsyncIterator[str]:
+    """A model that loops or runs on is not checked, rewritten and paid for without end."""
+    seen: set[str] = set()
+    words_left = _RUNAWAY * word_limit
+    async for line in lines:
+        if line not in seen:
+            yield line
+        seen.add(line)
+        if (words_left := words_left - count_words(line)) < 0:
+            return
 
 
 def _label(text: str) -> str:

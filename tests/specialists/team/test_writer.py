@@ -211,7 +211,7 @@ async def test_no_document_is_over_its_word_limit(acme, wish, limit):
 async def test_one_sentence_longer_than_the_limit_is_not_let_through(acme):
     acme.claude.behave("router", sets(words=20))
     acme.claude.behave("checker", passes_all)
-    result = await written(acme, f"Acme is {'very ' * 30}good [S1].\n{TRUE} [S4].")
+    result = await written(acme, f"Acme is {'very ' * 20}good [S1].\n{TRUE} [S4].")
 
     assert result["words"] <= 20
 
@@ -250,3 +250,11 @@ async def test_a_stream_that_breaks_off_leaves_nothing_of_its_first_try(acme):
 
     assert len(acme.claude.calls_of("writer")) == 2
     assert acme.document.checked == len(acme.document.sentences) + len(result["cut"])
+
+
+async def test_a_writer_that_loops_or_runs_on_is_not_paid_for_without_end(acme):
+    chatter = (f"Acme is {'very ' * number}nice [S1]." for number in range(20, 90))
+    await written(acme, "\n".join([f"{TRUE} [S4].", *["Aim at the words."] * 30, *chatter]))
+
+    assert sum("Aim at" in call.material for call in acme.claude.calls_of("rewrite")) == 1
+    assert len(acme.claude.calls_of("checker")) < 40
