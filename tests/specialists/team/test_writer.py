@@ -254,7 +254,7 @@ async def test_a_stream_that_breaks_off_leaves_nothing_of_its_first_try(acme):
 
 async def test_a_writer_that_loops_or_runs_on_is_not_paid_for_without_end(acme):
     chatter = (f"Acme is {'very ' * number}nice [S1]." for number in range(20, 90))
-    await written(acme, "\n".join([f"{TRUE} [S4].", *["Aim at the words."] * 30, *chatter]))
+    await written(acme, "\n".join([f"{TRUE} [S4].", *["Acme rules the whole wide world."] * 30, *chatter]))
 
-    assert sum("Aim at" in call.material for call in acme.claude.calls_of("rewrite")) == 1
+    assert sum("wide world" in call.material for call in acme.claude.calls_of("rewrite")) == 1
     assert len(acme.claude.calls_of("checker")) < 40
