@@ -1,10 +1,12 @@
 """How the settings become a connection to Redis or to Slack."""
 
+import asyncio
 from typing import Any
 
 import aiohttp
 import redis
 import redis.asyncio
+from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.retry import Retry
 from redis.backoff import ConstantBackoff
 from slack_sdk import WebClient
@@ -15,6 +17,21 @@ from specialists.failures import Failure
 
 SLACK_SECONDS = 30
 REDIS_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}
+
+
+class _Cancellable(AbstractConnection):
+    """redis-py sends through `asyncio.wait_for`, which in Python 3.11 can swallow a cancellation."""
+
+    async def send_packed_command(self, *args: Any, **options: Any) -> None:
+        task = asyncio.current_task()
+        assert task
+        cancellations = task.cancelling()
+        try:
+            await super().send_packed_command(*args, **options)
+        finally:
+            if task.cancelling() > cancellations:
+                await self.disconnect(nowait=True)  # the answer is left unread
+                raise asyncio.CancelledError
 
 
 def connect_redis(settings: RedisSettings) -> redis.Redis:
@@ -33,6 +50,7 @@ def async_redis(settings: RedisSettings, *, patient: bool) -> redis.asyncio.Redi
     pool = redis.asyncio.BlockingConnectionPool.from_url(
         _redis_url(settings), max_connections=12, timeout=None, retry=retry, **REDIS_OPTIONS
     )
+    pool.connection_class = type("Connection", (_Cancellable, pool.connection_class), {})
     return redis.asyncio.Redis.from_pool(pool)
 
 
