@@ -54,7 +54,7 @@ class Valkey:
         self.client = redis.Redis.from_url(self.url)
         program = find_or_install(user_cache_path("specialists"))
         self._command = [program, "--port", "0", "--unixsocket", f"{folder}/socket", "--dir", folder]
-        self._command += ["--appendonly", "yes", "--save", "", *options]
+        self._command += ["--appendonly", "yes", "--appendfsync", "always", "--save", "", *options]
 
     def start(self):
         self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
@@ -105,8 +105,19 @@ class Process:
     @property
     def megabytes(self):
         """Resident memory, with that of its children."""
-        process = psutil.Process(self.pid)
-        return sum(one.memory_info().rss for one in (process, *process.children(recursive=True))) / 2**20
+        return self._with_children(lambda process: process.memory_info().rss) / 2**20
+
+    @property
+    def processor_seconds(self):
+        """With those of its children, living or ended."""
+        return self._with_children(lambda process: sum(process.cpu_times()[:4]))
+
+    def _with_children(self, measure):
+        total, parent = 0, psutil.Process(self.pid)
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += measure(process)
+        return total
 
     def ready(self):
         words = [READY[self.command]] if self.command in READY else READY.values()
