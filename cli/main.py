@@ -16,6 +16,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(evaluate.app, name="eval")
+feedback = typer.Typer(
+    help="Read what people said of the documents.", no_args_is_help=True, rich_markup_mode=None
+)
+app.add_typer(feedback, name="feedback")
 
 
 @app.command()
@@ -76,3 +80,23 @@ def doctor() -> None:
 
     with plain_errors():
         raise typer.Exit(0 if doctor.doctor() else 1)
+
+
+@feedback.command()
+def export(
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV in place of JSON Lines.")] = False,
+) -> None:
+    """Print every rating, with its reason and its question."""
+    from cli import feedback
+
+    with plain_errors():
+        feedback.export(as_csv)
+
+
+@feedback.command()
+def routes() -> None:
+    """Print the messages that got the wrong kind of answer, as rows for `eval routing`."""
+    from cli import feedback
+
+    with plain_errors():
+        feedback.routes()

@@ -46,7 +46,7 @@ def settings_page():
     lines = [
         "# Settings",
         "",
-        "From the environment, or from `.env` in the working folder. Lists are separated by commas or spaces.",
+        "From the environment, or `.env` in the working folder. Lists are separated by commas or spaces.",
     ]
     for heading, kinds in GROUPS.items():
         lines += ["", f"## {heading}", "", "| Setting | Default | Meaning |", "|---|---|---|"]

@@ -2,42 +2,33 @@
 
 import datetime
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
+from specialists.chains.brought import Brought
 from specialists.chains.dossier import Assignment, Turn
 from specialists.chains.router import Routing, today
+from specialists.chains.second_guessing import second_guess
 from specialists.check.addresses import without_addresses
 from specialists.documents.formats import Format
 from specialists.documents.layout import word_count
 from specialists.documents.wording import phrases_for
 from specialists.request import Request
 from specialists.roster import Route
-from specialists.sources.sites import links_in
-from specialists.sources.tables.workbook import is_table
-from specialists.team.annotations import is_annotated
 from specialists.team.commission import DEFAULT_AUDIENCE, Commission
 from specialists.team.scouting.names import is_name
 from specialists.team.scouting.searches import SourceChoice
 
-CHAINED = (Route.RESEARCH, Route.COMPARE, Route.ANALYSIS, Route.STORY)
+_CHAINED = (Route.RESEARCH, Route.COMPARE, Route.ANALYSIS, Route.STORY)
 
 _QUESTION_CHARS = 1500
 _UNDERSTOOD_CHARS = 200
-_NOTES_CHARS, _NOTES_LINES = 300, 3
 _LEAST_WORDS, _MOST_WORDS = 20, 5000
 _LENGTHS = {"shorter": 0.6, "longer": 1.6}
-_MEANING_WORDS, _MOST_MEANINGS = 7, 4
+_MEANING_WORDS, _MOST_MEANINGS = 6, 4
 _ON_EARLIER_WORK = ("extend", "correct", "rewrite", "ask", "watch")
-
-
-def holds_notes(text: str) -> bool:
-    """Whether a message is material as well as a question."""
-    return len(text) > _NOTES_CHARS or len(text.strip().splitlines()) >= _NOTES_LINES or is_annotated(text)
-
-
-def brings_material(request: Request) -> bool:
-    attached = request.attachments or request.pasted_tables or request.forwarded
-    return bool(attached or holds_notes(request.text) or links_in(request.text))
+_KEPT_BY_A_CORRECTION = ("deep", "uses_thread", "points_at_names", "cron", "export")
+_PRIVATE = re.compile(r"\b(?:our|ours|we|my|unser\w*|notre|nos|nuestr\w+)\b", re.IGNORECASE)
 
 
 def own_words(request: Request) -> str:
@@ -46,35 +37,58 @@ def own_words(request: Request) -> str:
     return "\n".join(filter(None, [request.text[:_QUESTION_CHARS], *forwarded]))
 
 
-def assign(request: Request, routing: Routing, earlier: Turn | None) -> Assignment:
-    routing = _sensible(routing, request, earlier)
-    builds_on = earlier if routing.intent in _ON_EARLIER_WORK else None
-    prior = builds_on.work.assignment if builds_on else None
-    route = Route(routing.route)
-    return Assignment(
+def assign(
+    request: Request, routing: Routing, earlier: Turn | None, corrections: Sequence[str] = ()
+) -> Assignment:
+    brought = Brought.by(request)
+    routing = second_guess(routing, brought, earlier)
+    route, intent = Route(routing.route), routing.intent
+    builds_on = earlier if intent in _ON_EARLIER_WORK else None
+    corrected = request.model_copy(update={"text": "\n".join([request.text, *corrections])})
+    assignment = Assignment(
         route=route,
-        intent=routing.intent,
-        basis=prior.basis if prior and routing.intent == "rewrite" else route if route in CHAINED else None,
+        intent=intent,
+        basis=route if route in _CHAINED else None,
         understood=" ".join(without_addresses(routing.understood, request.text).split())[:_UNDERSTOOD_CHARS],
-        commission=commission_for(request, routing, builds_on),
-        choice=_choice(routing, prior.choice if prior else SourceChoice()),
+        commission=commission_for(corrected, routing, builds_on),
+        choice=_choice(routing),
         needs_web=routing.needs_web,
         uses_thread=routing.uses_thread,
         points_at_names=routing.points_at_names,
         situation=routing.situation,
         deep=routing.deep,
-        meaning=routing.meaning
-        if is_name(routing.meaning, _MEANING_WORDS)
-        else prior.meaning
-        if prior
-        else "",
+        meaning=routing.meaning if _is_public_meaning(routing.meaning) else "",
         meanings=_meanings(routing),
         cron=routing.cron,
         export=routing.export,
-        table_files=tuple(a for a in request.attachments if is_table(a.name))
-        or (prior.table_files if prior else ()),
-        pasted_tables=request.pasted_tables or (prior.pasted_tables if prior else ()),
+        brought=brought,
     )
+    if builds_on:
+        assignment = _continuing(assignment, builds_on)
+    has_evidence = intent != "correct" and builds_on and builds_on.has_evidence
+    has_material = assignment.brought or assignment.uses_thread or has_evidence
+    return assignment if has_material else assignment.model_copy(update={"needs_web": True})
+
+
+def _continuing(assignment: Assignment, earlier: Turn) -> Assignment:
+    """What a follow-up keeps without having to say it again."""
+    prior, choice = earlier.work.assignment, assignment.choice
+    assert prior
+    # What was read is on the shelf, apart from tables, which are queried afresh.
+    starts_over = assignment.intent == "correct" or not earlier.work.shelf
+    names = ("meaning", "situation", *(_KEPT_BY_A_CORRECTION if starts_over else ()))
+    kept = {name: getattr(assignment, name) or getattr(prior, name) for name in names}
+    kept["brought"] = assignment.brought.on_top_of(prior.brought if starts_over else prior.brought.tables())
+    kept["choice"] = SourceChoice(
+        only=choice.only or prior.choice.only,
+        never=(*prior.choice.never, *choice.never),
+        since=choice.since or prior.choice.since,
+    )
+    if assignment.intent == "rewrite":
+        kept["basis"] = prior.basis
+    if assignment.intent == "ask":
+        kept["needs_web"] = prior.needs_web
+    return assignment.model_copy(update=kept)
 
 
 def commission_for(request: Request, routing: Routing, earlier: Turn | None) -> Commission:
@@ -112,35 +126,20 @@ def described(turn: Turn | None) -> str:
     if assignment.meanings:
         state = f"the asker was asked which one they mean: {'; '.join(assignment.meanings)}"
     commission, shelf = assignment.commission, turn.work.shelf
-    lines = [f"Question: {commission.question}", f"Route: {assignment.basis}", f"Format: {commission.format}"]
+    lines = [
+        f"Question: {commission.question}",
+        f"Route: {assignment.basis}",
+        f"Format: {commission.format}, in {commission.language}",
+    ]
     return "\n".join([*lines, *([shelf.plan.shown()] if shelf else []), f"State: {state}"])
-
-
-def _sensible(routing: Routing, request: Request, earlier: Turn | None) -> Routing:
-    """When in doubt, chain."""
-    route, intent = routing.route, routing.intent
-    has_evidence = bool(earlier and earlier.work.findings)
-    if route == "direct" and intent in ("new", "extend", "correct"):
-        intent = "ask" if has_evidence else "new"
-    if (
-        route == "direct"
-        and intent in ("new", "ask", "rewrite")
-        and (not has_evidence or request.attachments)
-    ):
-        route, intent = "research", "extend" if earlier else "new"
-    if route not in ("direct", "ignore") and (not earlier or intent not in ("extend", "correct")):
-        intent = "extend" if has_evidence and intent in ("ask", "rewrite") else "new"
-    if route == "research" and (request.pasted_tables or any(is_table(a.name) for a in request.attachments)):
-        route = "analysis"
-    has_material = brings_material(request) or routing.uses_thread or (has_evidence and intent == "extend")
-    return routing.model_copy(
-        update={"route": route, "intent": intent, "needs_web": routing.needs_web or not has_material}
-    )
 
 
 def _language(routing: Routing, preferred: str | None, before: str) -> str:
     heard = re.match(r"[a-z]{2,3}\b", routing.language.lower())
-    return heard[0] if heard and (routing.language_asked or not preferred) else preferred or before
+    if heard and routing.language_asked:
+        return heard[0]
+    # "Shorter" says nothing of the language that the document should be in.
+    return before if routing.intent == "rewrite" else preferred or (heard[0] if heard else before)
 
 
 def _words(routing: Routing, prior: Commission, earlier: Turn | None) -> int | None:
@@ -154,23 +153,24 @@ def _words(routing: Routing, prior: Commission, earlier: Turn | None) -> int | N
     return None if routing.format else prior.words
 
 
-def _choice(routing: Routing, prior: SourceChoice) -> SourceChoice:
+def _choice(routing: Routing) -> SourceChoice:
     def sites(names: list[str]) -> tuple[str, ...]:
         domains = (re.sub(r"^\w+://|^\*\.|/$", "", name.strip().lower()) for name in names)
         return tuple(domain if "." in domain else f"{domain}.com" for domain in domains if domain)
 
-    since = prior.since
+    since = None
     with suppress(ValueError):
         since = datetime.date.fromisoformat(f"{routing.since}-01-01"[:10])
-    return SourceChoice(
-        only=sites(routing.only_sites) or prior.only,
-        never=(*prior.never, *sites(routing.never_sites)),
-        since=since,
-    )
+    return SourceChoice(only=sites(routing.only_sites), never=sites(routing.never_sites), since=since)
+
+
+def _is_public_meaning(meaning: str) -> bool:
+    """It goes into searches, and the router wrote it with the thread in view."""
+    return is_name(meaning, _MEANING_WORDS) and not _PRIVATE.search(meaning)
 
 
 def _meanings(routing: Routing) -> tuple[str, ...]:
     """The choices to offer, unless the name is settled or the asker has just chosen."""
-    offered = tuple(dict.fromkeys(name for name in routing.meanings if is_name(name, _MEANING_WORDS)))
+    offered = tuple(dict.fromkeys(name for name in routing.meanings if _is_public_meaning(name)))
     is_open = len(offered) > 1 and not routing.meaning and routing.intent == "new"
     return offered[:_MOST_MEANINGS] if is_open else ()

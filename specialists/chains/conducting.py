@@ -2,7 +2,8 @@
 
 import asyncio
 
-from specialists.chains.assigning import brings_material, commission_for, described
+from specialists.chains.assigning import commission_for, described
+from specialists.chains.brought import Brought
 from specialists.chains.commands import recognise
 from specialists.chains.dispatch import dispatch
 from specialists.chains.dossier import Work
@@ -48,7 +49,8 @@ class Conductor:
     async def _start_over(self) -> None:
         run = self._run
         await run.abandon()
-        run.turn.corrections.append(self._correction)
+        wishes = run.commission.wishes if run.work.assignment else ()
+        run.turn.corrections.append("\n".join([*wishes, self._correction]))
         run.turn.work, run.turn.chain, self._correction = Work(), [], ""
 
     async def _listen(self) -> None:
@@ -61,7 +63,7 @@ class Conductor:
 
     async def _deal_with(self, message: Request) -> bool:
         run, command = self._run, recognise(message.text)
-        if brings_material(message) or message.watch or run.turn.request.watch or run.turn.only:
+        if Brought.by(message) or message.watch or run.turn.request.watch or run.turn.only:
             return False
         if command:
             return command.route is Route.ONLY and not command.topic and self._cut_short(command.specialist)
@@ -69,7 +71,7 @@ class Conductor:
             return False
         seconds = run.tools.settings.router_timeout
         routing = await route(run.desk, message, described(run.turn), seconds=seconds)
-        if routing.intent == "correct":
+        if routing.intent == "correct" or (routing.chooses_sources and routing.intent != "new"):
             self._correction = "\n".join(filter(None, [self._correction, message.text]))
             self._change_of_course.set()
             return True

@@ -1,10 +1,12 @@
 """Replies that need no chain. Code gives them all, apart from answers out of the thread's evidence."""
 
+from specialists.chains.handoffs import sources_of
 from specialists.chains.replies import arrows, delivery, message
 from specialists.chains.run import Run
-from specialists.chains.steps import sources_of
+from specialists.chains.situation import with_situation
 from specialists.documents.formats import Format
 from specialists.host import Reply, WatchOrder
+from specialists.team.commission import Commission
 from specialists.team.writer.materials import FollowUp
 from specialists.team.writer.writer import write
 
@@ -34,9 +36,13 @@ async def direct(run: Run) -> Reply:
             return message(run, *run.phrases("help").splitlines())
 
 
+def as_answer(commission: Commission) -> Commission:
+    return commission.model_copy(update={"format": Format.ANSWER, "words": _ANSWER_WORDS})
+
+
 async def _from_evidence(run: Run) -> Reply:
-    commission = run.commission.model_copy(update={"format": Format.ANSWER, "words": _ANSWER_WORDS})
-    material = FollowUp(run.dossier.findings_before(run.turn)[-_MOST_FINDINGS:])
+    commission, known = as_answer(run.commission), run.dossier.findings_before(run.turn)[-_MOST_FINDINGS:]
+    material = FollowUp(with_situation(known, run.assignment, run.dossier))
     document = await run.step("document", lambda: write(run.desk, commission, material, run.phrases))
     run.work.shelf = run.earlier.work.shelf if run.earlier else None
     return await delivery(run, document)
@@ -48,7 +54,9 @@ def _who_ran(run: Run) -> str:
         return run.phrases("nobody_ran")
     findings = run.phrases.count("findings", len(last.findings))
     chain = arrows(run, last.chain) or run.phrases("formatter")
-    return run.phrases("who_ran", chain=chain, findings=findings, sources=sources_of(run, last.findings))
+    return run.phrases(
+        "who_ran", chain=chain, findings=findings, sources=sources_of(run.phrases, last.findings)
+    )
 
 
 def _export(run: Run) -> Reply:

@@ -1,8 +1,8 @@
 """Takes a run from its request to its reply, by whichever way the request calls for."""
 
 from specialists.chains.chains import CHAINS, watch
-from specialists.chains.direct import direct
-from specialists.chains.intake import take_in
+from specialists.chains.direct import as_answer, direct
+from specialists.chains.intake import inherit, take_in
 from specialists.chains.only import only
 from specialists.chains.replies import arrows, delivery, message
 from specialists.chains.run import AUTHORS, Run
@@ -34,9 +34,12 @@ async def _direct_or_research(run: Run) -> Reply:
         return await direct(run)
     except NothingPassed:
         await run.abandon()
-        update = {"route": Route.RESEARCH, "basis": Route.RESEARCH, "intent": "extend", "needs_web": True}
-        run.work.assignment = run.assignment.model_copy(update=update)
-        return await _chained(run, Route.RESEARCH)
+    basis = Route.ANALYSIS if run.assignment.brought.has_tables else Route.RESEARCH
+    update = {"route": basis, "basis": basis, "intent": "extend", "is_aside": True}
+    aside = run.assignment.model_copy(update={**update, "commission": as_answer(run.commission)})
+    inherit(run, aside)
+    run.work.assignment = aside
+    return await _chained(run, basis)
 
 
 async def _chained(run: Run, basis: Route) -> Reply:

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from specialists.chains.brought import Brought
 from specialists.chains.router import Intent
 from specialists.documents.document import Cut, Document, Unread
 from specialists.evidence.findings import Finding
@@ -9,7 +10,7 @@ from specialists.evidence.library import Library
 from specialists.host import ExportKind, Reply
 from specialists.model.meter import Entry
 from specialists.record import Record
-from specialists.request import Attachment, Request
+from specialists.request import Request
 from specialists.roster import Route, Specialist
 from specialists.team.commission import Commission
 from specialists.team.computing import Computed
@@ -35,16 +36,12 @@ class Assignment(Record):
     situation: bool = False
     deep: bool = False
     is_notes: bool = False  # the asker's material is the notes, so no Researcher is needed
+    is_aside: bool = False  # it answers a question on the earlier work, and does not take its place
     meaning: str = ""
     meanings: tuple[str, ...] = ()
     cron: str = ""
     export: ExportKind | None = None
-    table_files: tuple[Attachment, ...] = ()
-    pasted_tables: tuple[tuple[tuple[str, ...], ...], ...] = ()
-
-    @property
-    def has_tables(self) -> bool:
-        return bool(self.table_files or self.pasted_tables)
+    brought: Brought = Brought()
 
 
 class Shelf(Record):
@@ -101,6 +98,16 @@ class Turn(BaseModel):
         return self.work.assignment.commission.language if self.work.assignment else "en"
 
     @property
+    def has_evidence(self) -> bool:
+        return bool(self.work.findings or self.work.research or self.work.assessment or self.work.analysis)
+
+    @property
+    def is_main(self) -> bool:
+        """Whether it is a chain that follow-ups can build on."""
+        assignment = self.work.assignment
+        return bool(assignment and assignment.basis and not assignment.is_aside)
+
+    @property
     def cost_usd(self) -> float:
         return sum(call.usd for call in self.calls)
 
@@ -137,10 +144,14 @@ class Dossier(BaseModel):
         """The turns before it, latest first."""
         return self.turns[: [each.request.id for each in self.turns].index(turn.request.id)][::-1]
 
-    def earlier(self, turn: Turn) -> Turn | None:
-        """The work that a follow-up builds on: the latest chain that a person asked for."""
-        chains = (each for each in self.before(turn) if each.work.assignment and each.work.assignment.basis)
-        return next((each for each in chains if not each.request.watch), None)
+    def earlier(self, turn: Turn, *, even_if_stopped: bool = False) -> Turn | None:
+        """The work that a follow-up builds on. One that came to nothing does not hide what it followed."""
+        chains = [each for each in self.before(turn) if each.is_main and not each.request.watch]
+        for each in chains:
+            is_follow_up = each.work.assignment and each.work.assignment.intent in ("extend", "rewrite")
+            if even_if_stopped or each.has_evidence or not is_follow_up:
+                return each
+        return None
 
     def findings_before(self, turn: Turn) -> list[Finding]:
         return list({f.id: f for each in self.before(turn)[::-1] for f in each.findings}.values())

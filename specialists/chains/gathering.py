@@ -4,14 +4,15 @@ import asyncio
 from collections.abc import Sequence
 
 from specialists.chains.dossier import Shelf
-from specialists.chains.intake import asked, plan_for
+from specialists.chains.intake import plan_for
 from specialists.chains.own_material import read_own_material
 from specialists.chains.run import Run
 from specialists.evidence import passages
 from specialists.evidence.passages import Need
+from specialists.evidence.terms import mentions
 from specialists.failures import Failure
 from specialists.roster import Route
-from specialists.sources.sites import links_in, publisher_of
+from specialists.sources.sites import publisher_of
 from specialists.tasks import together
 from specialists.team.notes import Reading
 from specialists.team.scouting.names import namesakes, pick_names
@@ -72,8 +73,11 @@ class _Gathering:
         own = [self._library.add(source) for source in await read_own_material(run)]
         docs += [doc for doc in own if doc not in docs]
         if self._assignment.points_at_names and own:
-            self._question += "\n" + ", ".join(await self._names(self._question, own))
-        reading_links = self._reader.read_links(links_in(asked(run.turn).text)[:_MOST_LINKS])
+            names = await self._names(self._question, own)
+            self._name(names[: run.tools.settings.max_subjects + 1])  # one too many is refused, not dropped
+        elif self._earlier:
+            self._name(self._earlier.plan.subjects)
+        reading_links = self._reader.read_links(self._assignment.brought.links[:_MOST_LINKS])
         await together([reading_links, self._reader.read_results(self._opening()), self._follow_plan()])
         plan = await self._plan()
         if self._is_comparison and len(plan.subjects) < 2:
@@ -88,10 +92,17 @@ class _Gathering:
 
     async def more(self, shelf: Shelf, angles: Sequence[Angle]) -> Shelf:
         self._reader.docs[:], self._reader.unread[:] = shelf.docs, shelf.unread
-        self._subjects.set_result(shelf.plan.subjects)
-        await self._reader.read_results(self._search(list(map(_aim_at, angles))))
+        self._subjects.set_result(shelf.plan.owners)
+        self._name(shelf.plan.subjects)
+        await self._reader.read_results(self._search(list(map(_aim_at, angles))), optional=True)
         await self._drop_namesakes()
         return self._shelf(shelf.plan)
+
+    def _name(self, subjects: Sequence[str]) -> None:
+        """Tell searches of the subjects that the asker only pointed at."""
+        if unnamed := [name for name in subjects if not mentions(self._question, name)]:
+            first, *later = self._question.split("\n")
+            self._question = "\n".join([first, ", ".join(unnamed), *later])
 
     def _shelf(self, plan: Plan) -> Shelf:
         reader, queries = self._reader, tuple(dict.fromkeys(self._run.searches.queries))
@@ -127,19 +138,23 @@ class _Gathering:
         plan = await asyncio.shield(plan_for(self._run, self._question, earlier))
         if self._is_comparison and len(plan.subjects) > (limit := self._run.tools.settings.max_subjects):
             raise Failure(self._run.phrases("too_many_subjects", limit=limit, count=len(plan.subjects)))
-        if earlier and self._is_comparison and self._run.earlier and self._run.earlier.work.assessment:
+        if earlier and self._is_comparison and self._keeps_dimensions():
             is_wider = any(name not in earlier.subjects for name in plan.subjects)
             known = {angle.heading for angle in earlier.angles}
             added = [] if is_wider else [angle for angle in plan.angles if angle.heading not in known][:1]
-            return Plan(subjects=plan.subjects, angles=(*earlier.angles, *added))
+            return plan.on((*earlier.angles, *added))
         count = self._run.commission.angle_count
         count = min(count, _FOLLOW_UP_ANGLES) if earlier and not self._is_comparison else count
-        return Plan(subjects=plan.subjects, angles=plan.angles[:count])
+        return plan.on(plan.angles[:count])
+
+    def _keeps_dimensions(self) -> bool:
+        earlier = self._run.earlier
+        return bool(earlier and earlier.work.assessment and earlier.language == self._run.commission.language)
 
     async def _follow_plan(self) -> None:
         """Search for what only the plan can name: further subjects, or what a follow-up adds."""
         plan = await self._plan()
-        self._subjects.set_result(plan.subjects)
+        self._subjects.set_result(plan.owners)
         if not self._assignment.needs_web:
             return
         aims = list(map(_aim_on, plan.subjects[_OPENING_SUBJECTS:])) if self._is_comparison else []
@@ -160,9 +175,9 @@ class _Gathering:
         if len(plan.subjects) + len(rivals) < 2:
             raise Failure(self._run.phrases("no_rivals", subject=subject))
         self._subjects = asyncio.get_running_loop().create_future()
-        self._subjects.set_result((*plan.subjects, *rivals))
+        self._subjects.set_result((*plan.owners, *rivals))
         await self._reader.read_results(self._search(list(map(_aim_on, rivals))))
-        return Plan(subjects=(*plan.subjects, *rivals), angles=plan.angles)
+        return plan.model_copy(update={"subjects": (*plan.subjects, *rivals)})
 
     async def _names(self, wanted: str, docs: Sequence[int], subjects: Sequence[str] = ()) -> list[str]:
         (selection,) = await self._reading(docs).select([Need(wanted, subjects)], self._run.commission)
@@ -189,7 +204,7 @@ class _Gathering:
         if thin:
             # Where nothing at all was found, the topic is at fault and not the angles.
             thin = thin[: _MOST_EXTRA_SEARCHES if self._reader.docs else 1]
-            await self._reader.read_results(self._search(list(map(_aim_at, thin))))
+            await self._reader.read_results(self._search(list(map(_aim_at, thin))), optional=True)
             await self._drop_namesakes()
 
     def _reading(self, docs: Sequence[int]) -> Reading:

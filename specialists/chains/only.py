@@ -55,7 +55,7 @@ async def _notes(run: Run, taken: Sequence[notes.Note], references: References) 
 
     def quotes(marks: str) -> Iterator[Quote]:
         for doc, first, last in cited_lines(marks):
-            quote = run.dossier.library.quote(doc, first or 1, last or 1, shelf.plan.subjects)
+            quote = run.dossier.library.quote(doc, first or 1, last or 1, shelf.plan.owners)
             if quote and doc in shelf.docs:
                 yield quote
 

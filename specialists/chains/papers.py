@@ -61,11 +61,10 @@ def story_blocks(story: Story, phrases: Phrases) -> list[Block]:
 def _with_document(dossier: Dossier, request_id: str | None, phrases: Phrases) -> Turn:
     """That request's turn, or else the latest whose document is more than a follow-up's answer."""
     for turn in reversed(dossier.turns):
-        is_main = turn.work.assignment and turn.work.assignment.basis
         if (
             turn.reply
             and turn.reply.kind == "document"
-            and (turn.request.id == request_id if request_id else is_main)
+            and (turn.request.id == request_id if request_id else turn.is_main)
         ):
             return turn
     raise Failure(phrases("no_document"))

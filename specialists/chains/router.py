@@ -57,6 +57,10 @@ class Routing(BaseModel):
     cron: str = ""
     export: ExportKind | None = None
 
+    @property
+    def chooses_sources(self) -> bool:
+        return bool(self.only_sites or self.never_sites or self.since)
+
 
 async def route(
     desk: Desk, request: Request, earlier: str = "", thread: Sequence[Remark] = (), *, seconds: float

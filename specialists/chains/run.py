@@ -53,7 +53,6 @@ class Tools:
 class Run:
     def __init__(self, tools: Tools, desk: Desk, host: Host, dossier: Dossier, turn: Turn) -> None:
         self.tools, self.desk, self.host, self.dossier, self.turn = tools, desk, host, dossier, turn
-        self.earlier = dossier.earlier(turn)
         self.phrases = phrases_for(turn.language)
         self.searches = Searches(desk, tools.searcher, today(), on_query=self.report_progress)
         self.opening_searches: list[Search] = []  # those begun beside the router
@@ -70,6 +69,10 @@ class Run:
     def assignment(self) -> Assignment:
         assert self.work.assignment, "routing is the first step"
         return self.work.assignment
+
+    @property
+    def earlier(self) -> Turn | None:
+        return self.dossier.earlier(self.turn)
 
     @property
     def commission(self) -> Commission:

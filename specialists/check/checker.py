@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from specialists.check.rules import Draft, Rejection, Rules, objection
 from specialists.check.verdicts import NO_VERDICT, Verdict, judge
 from specialists.documents.document import Checked, Cut, Sentence
+from specialists.documents.words import count_words
 from specialists.evidence.findings import Finding, grounds_of, quotes_of
 from specialists.model.desk import Desk
 
 Outcome = Sentence | Rejection
 
 _LONGEST_LABEL = 200
+_LONGEST_TRANSITION = 10  # words
 
 
 class Checker:
@@ -55,8 +57,13 @@ def _outcome(draft: Draft, verdict: Verdict) -> Outcome:
         return verdict
     if not draft.cites and verdict != "neutral":
         return Rejection("asserts something and cites nothing")
-    if verdict == "neutral" and objection(draft.text, grounds=""):
-        return Rejection("gives figures that the check did not confirm")
+    if verdict == "neutral" and not _could_be_neutral(draft.text):
+        return Rejection("says more than a transition would, and the check did not confirm it")
     # A citation on a sentence that asserts nothing would claim a support that nobody confirmed.
     cites = () if verdict == "neutral" else draft.cites
     return Sentence(text=Checked(draft.text), cites=cites, judgement=verdict == "judgement")
+
+
+def _could_be_neutral(text: str) -> bool:
+    is_brief = count_words(text) <= _LONGEST_TRANSITION or text.endswith(("?", "？"))
+    return is_brief and not objection(text, grounds="")

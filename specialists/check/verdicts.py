@@ -15,13 +15,17 @@ Verdict = Literal["supported", "judgement", "neutral"] | Rejection
 
 NO_VERDICT = Rejection("the check gave no verdict")
 
-_LINE = re.compile(r"^\W*(\d{1,3})\W+(supported|judge?ment|neutral|unsupported)\b(.*)$", re.I | re.M)
+_LINE = re.compile(
+    r"^\W*(?:sentence )?(\d{1,3})\W+(supported|judge?ment|neutral|unsupported)\b(.*)$", re.I | re.M
+)
 _PASSES: dict[str, Verdict] = {
     "supported": "supported",
     "judgement": "judgement",
     "judgment": "judgement",
     "neutral": "neutral",
 }
+# "supported, but not the price" is no pass.
+_RESERVATION = re.compile(r"\?|n't\b|\b(?:but|not?|only|part\w*|except|however|mostly|unsupported)\b", re.I)
 _TOKENS_PER_VERDICT = 60
 _LONGEST_REASON = 200
 
@@ -59,8 +63,7 @@ def _verdict(word: str, rest: str) -> Verdict:
     remark = without_addresses(rest).strip(" \t\r-–—:.,*`")
     if word == "unsupported":
         return Rejection(remark[:_LONGEST_REASON] or "the quotes do not support it")
-    # "supported? No" and "supported in part" are not passes.
-    return NO_VERDICT if remark and not rest.lstrip("*` ").startswith(("-", "–", "—", "(")) else _PASSES[word]
+    return NO_VERDICT if _RESERVATION.search(rest) else _PASSES[word]
 
 
 def _settled(verdicts: Sequence[Verdict]) -> Verdict:

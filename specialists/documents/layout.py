@@ -135,7 +135,7 @@ class _Layout:
     def _disagreement(self, quotes: tuple[Quote, Quote]) -> Text:
         one, other = (
             (
-                Span(text=f"“{' '.join(quote.text.split())}” ({quote.date or self._phrases('undated')})"),
+                Span(text=f"“{_with_figure(quote)}” ({quote.date or self._phrases('undated')})"),
                 *self._references.marks([quote]),
             )
             for quote in quotes
@@ -152,6 +152,11 @@ def _with_labels(sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, bool
     """Each sentence, and whether it opens a run of judgements."""
     for at, sentence in enumerate(sentences):
         yield sentence, sentence.judgement and not (at and sentences[at - 1].judgement)
+
+
+def _with_figure(quote: Quote) -> str:
+    lines = quote.text.split("\n")
+    return next((line for line in lines if any(map(str.isdigit, line))), lines[0])
 
 
 def _bold(text: str) -> Text:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from specialists.documents.page import Block, Heading, Items, Span, Text
 from specialists.documents.wording import Phrases
 from specialists.evidence.findings import Quote
-from specialists.sources.sites import site_of
 
 
 class References:
@@ -36,7 +35,7 @@ class References:
         phrases = self._phrases
         facts = [phrases(quote.tier), phrases("own")]
         if quote.url:  # a page chooses its own title, so the site is named too
-            facts = [site_of(quote.url), phrases(quote.tier), str(quote.date or phrases("undated"))]
+            facts = [quote.site, phrases(quote.tier), str(quote.date or phrases("undated"))]
         return (Span(text=quote.title, url=quote.url), Span(text=f" · {' · '.join(facts)}"))
 
     def _place(self, quote: Quote) -> str:

@@ -2,20 +2,32 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 import sentencex
 
-LINE_MARK = re.compile(r"[\[(【]\s*Doc(?:ument)?\.?\s*\d[^\[\]()【】\n]{0,120}[\])】]", re.IGNORECASE)
-FINDING_MARK = re.compile(r"[\[【]\s*S\d+(?:[\s,;、，–-]+S?\d+)*\s*[\]】]|\(S\d+(?:[\s,;]+S\d+)+\)")
+_IN_BRACKETS = r"(?:[^\[\]()【】\n]|\([^()\n]{0,60}\)){0,120}"
+LINE_MARK = re.compile(
+    rf"[\[(（［【] ?Doc(?:ument)?s?\.? ?\d{_IN_BRACKETS}[\])）］】]|\[L\d[L\d, –-]{{0,30}}\]", re.IGNORECASE
+)
+_SOME_IDS = r"S\d+(?:(?:and|[\s,;、，–-]){1,6}S?\d+)*"
+# In round brackets it must close its sentence: "Simple Storage Service (S3) is" cites nothing.
+FINDING_MARK = re.compile(rf"[\[［【] ?{_SOME_IDS} ?[\]］】]|[(（]{_SOME_IDS}[)）](?=[.。!?]|$)")
 
-_DOC = re.compile(r"Doc(?:ument)?\.?\s*(\d{1,6})", re.IGNORECASE)
+_DOC = re.compile(r"(?:Doc(?:ument)?s?\.? ?|(?<![\dL])(?=\d+: ?L))(\d{1,6})", re.IGNORECASE)
 _LINES = re.compile(r"(\d{1,7})(?:\s*[-–—]\s*L?(\d{1,7}))?", re.IGNORECASE)
 _IDS = re.compile(r"(\d{1,6})(?:\s*[-–]\s*S?(\d{1,6}))?")
 _LONGEST_ID_RANGE = 10
-_ORNAMENT = re.compile(r"\*\*|(?<!\w)__|__(?!\w)|`|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])")
+# Code and formulas keep their stars; otherwise only a pair of marks around words is emphasis.
+_ORNAMENT = re.compile(
+    r"`([^`]{1,200})`|(\{\{.{1,200}?\}\})|(?<![\w*])(\*{1,3}|__)(?=\S)(.{1,500}?)(?<=\S)\3(?![A-Za-z0-9*])"
+)
+_ABBREVIATED = re.compile(
+    r"(?:(?<![\d.,$€£])\b(?:\d{1,2}|[^\W\d])|\b(?:Mio|Mrd|Tsd|bzw|ca|inkl|zzgl|ggf|vgl|MwSt|Nr|approx|incl|vs"
+    r"|EE|UU|aprox|env|тыс|млн|млрд|руб))\.\s*$"
+)
 
 
 class Lines(NamedTuple):
@@ -48,7 +60,7 @@ def cited_ids(marks: str) -> tuple[str, ...]:
 
 def unadorned(text: str) -> str:
     """Without Markdown emphasis, which only code may add."""
-    return " ".join(_ORNAMENT.sub("", text).split())
+    return " ".join(_ORNAMENT.sub(lambda found: found[1] or found[2] or found[4], text).split())
 
 
 def marked_sentences(paragraph: str, mark: re.Pattern[str]) -> list[Marked]:
@@ -62,5 +74,16 @@ def marked_sentences(paragraph: str, mark: re.Pattern[str]) -> list[Marked]:
     for found, position in zip(mark.findall(paragraph), accumulate(map(len, pieces)), strict=False):
         if sentences:
             marks[min(bisect_left(ends, position), len(sentences) - 1)] += found
-    marked = map(Marked, map(str.strip, sentences), marks)
-    return [sentence for sentence in marked if any(map(str.isalnum, sentence.text))]
+    whole = _rejoined(map(Marked, sentences, marks))
+    return [Marked(text.strip(), found) for text, found in whole if any(map(str.isalnum, text))]
+
+
+def _rejoined(pieces: Iterable[Marked]) -> list[Marked]:
+    """The splitter knows English, and takes "3. Oktober" or "5 Mio. Euro" for two sentences."""
+    whole: list[Marked] = []
+    for text, marks in pieces:
+        runs_on = text[:1].islower() or text[:1] in "$€£"
+        if whole and not whole[-1].marks and (runs_on or _ABBREVIATED.search(whole[-1].text[-20:])):
+            text = whole.pop().text + text
+        whole.append(Marked(text, marks))
+    return whole

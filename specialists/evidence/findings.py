@@ -7,6 +7,7 @@ from urllib.parse import quote as percent_encode
 from urllib.parse import urldefrag
 
 from specialists.record import Record
+from specialists.sources.sites import site_of
 from specialists.sources.text import Origin
 
 Tier = Literal["primary", "secondary", "tertiary"]
@@ -40,6 +41,10 @@ class Quote(Record):
         return self.url or self.title
 
     @property
+    def site(self) -> str:
+        return site_of(self.url) if self.url else ""
+
+    @property
     def lines(self) -> str:
         return f"L{self.first}" if self.first == self.last else f"L{self.first}-L{self.last}"
 
@@ -66,13 +71,14 @@ class Quote(Record):
         if self.origin == "query":
             return self.text
         return "\n".join(
-            filter(None, [self.title, str(self.date or ""), self.heading, self.header, self.text])
+            filter(None, [self.title, self.site, str(self.date or ""), self.heading, self.header, self.text])
         )
 
     def shown(self) -> str:
         """The quote as a model reads it."""
         context = {
             "source": "the asker's own question" if self.origin == "question" else self.title,
+            "site": self.site,
             "date": self.date,
             "heading": self.heading,
             "query": self.query,

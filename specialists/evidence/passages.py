@@ -10,7 +10,8 @@ from itertools import groupby
 
 from specialists.evidence.library import Library
 from specialists.evidence.terms import spaced, terms
-from specialists.sources.text import Line
+from specialists.sources.sites import publisher_of
+from specialists.sources.text import Line, SourceText
 
 _PASSAGE_CHARS = 500
 _REPEAT_PENALTY = 0.85  # for each better passage of the same document, so that many sources are heard
@@ -67,7 +68,7 @@ def show(library: Library, passages: Iterable[Passage]) -> str:
     shown = []
     for doc, group in groupby(sorted(set(passages)), key=lambda passage: passage.doc):
         source = library[doc]
-        about = "; ".join(filter(None, [source.url or "the asker's own", str(source.date or "")]))
+        about = "; ".join(filter(None, [source.url or _whose(source), str(source.date or "")]))
         shown.append(f"\nDoc {doc}: {source.title} ({about})")
         heading = header = ""
         for number, line in (pair for passage in group for pair in enumerate(passage.lines, passage.first)):
@@ -76,6 +77,10 @@ def show(library: Library, passages: Iterable[Passage]) -> str:
             shown.append(f"L{number} {line.text}")
             heading, header = line.heading, line.header
     return "\n".join(shown).strip()
+
+
+def _whose(source: SourceText) -> str:
+    return "the asker's own message, unverified" if source.origin == "question" else "the asker's own"
 
 
 def _passages(doc: int, lines: Sequence[Line]) -> Iterator[Passage]:
@@ -96,7 +101,12 @@ def _weight(library: Library, doc: int, today: datetime.date | None) -> float:
 def _index(library: Library, passages: Sequence[Passage]) -> sqlite3.Connection:
     index = sqlite3.connect(":memory:")
     index.execute("CREATE VIRTUAL TABLE passages USING fts5(text, content='', tokenize='porter unicode61')")
-    texts = (f"{library[p.doc].title} {p.lines[0].heading} {p.lines[0].header} {p.text}" for p in passages)
+    # A vendor's page may be titled just "Pricing".
+    names = {
+        doc: f"{library[doc].title} {publisher_of(library[doc].url or '')}"
+        for doc in {p.doc for p in passages}
+    }
+    texts = (f"{names[p.doc]} {p.lines[0].heading} {p.lines[0].header} {p.text}" for p in passages)
     index.executemany("INSERT INTO passages(rowid, text) VALUES (?, ?)", enumerate(map(spaced, texts)))
     return index
 

@@ -22,7 +22,7 @@ _CROWD = (
 )
 _FORUM_HOSTS = ("forum.", "forums.", "community.", "discuss.")
 # What makers add to a name that was taken: getnotion, makenotion, obsidianmd, jina-ai.
-_OWN_NAME = "(?:get|make|use|try|the)?{name}(?:hq|app|md|ai|io|inc|labs|org|dev|web)?"
+_OWN_NAME = "(?:get|make|use|try|the)?{name}(?:hq|app|md|ai|io|inc|labs|org|dev|web|lang|ql)?"
 _COPY = 0.7
 
 
@@ -30,7 +30,9 @@ def is_own_page(url: str, subjects: Sequence[str]) -> bool:
     """Whether the page's publisher, a site or an account on a host, bears a subject's name."""
     site, _, account = publisher_of(url).partition("/")
     publisher = "".join(terms(account or site.split(".")[0]))
-    spellings = {"".join(terms(subject)) for subject in subjects}
+    # "Microsoft Teams" is on microsoft.com, but "spaced repetition" is not on spaced.com.
+    first_words = (subject.split()[0] for subject in subjects if subject[:1].isupper())
+    spellings = {"".join(terms(name)) for name in (*subjects, *first_words)}
     return any(
         re.fullmatch(_OWN_NAME.format(name=re.escape(name)), publisher) or name == "".join(terms(site))
         for name in spellings
@@ -40,7 +42,7 @@ def is_own_page(url: str, subjects: Sequence[str]) -> bool:
 
 def tier_of(source: SourceText, subjects: Sequence[str]) -> Tier:
     if source.url is None:
-        return "primary"
+        return "tertiary" if source.origin == "question" else "primary"
     host = urlsplit(source.url).hostname or ""
     if host.startswith(_FORUM_HOSTS):
         return "tertiary"

@@ -16,26 +16,30 @@ _GRADE = r"(?:high|medium|low)"
 _EDGE = r"(?=\s*(?:[)\]|,;/]|\.(?!\d)|$))"
 _CONFIDENCE = re.compile(
     rf"\bconf(?:idence|\.)?\s*(?:[:=]\s*({_SCORE}|{_GRADE}\b|\d{{1,3}}\s?%|[01]\b)|({_SCORE}|{_GRADE}){_EDGE})"
-    rf"|(?<=[(\[|,;])\s*({_GRADE}) confidence{_EDGE}"
-    rf"|(?<![\w.$€£])({_SCORE})(?=[\s,;|/)(\]\[]+T[123]\b)"
-    rf"|(?<=\bT[123])[\s,;|/)(\]\[]+({_SCORE})(?![\d%])"
+    rf"|(?<=[(\[|,;]) ?({_GRADE}) confidence(?:{_EDGE}|:[^()]{{0,80}}(?=\)))"
+    rf"|(?<![\w.$€£])({_SCORE})(?=[\s,;|/)(\]\[]{{1,6}}T[123]\b)"
+    rf"|(?<=\bT[123])[\s,;|/)(\]\[]{{1,6}}({_SCORE})(?![\d%])"
     rf"|(?<=[(\[])({_SCORE})(?=[)\]]\W*$)",
     re.IGNORECASE,
 )
-# "T2 diabetes" and "T3 instances" are not tiers: a tier stands apart from the prose.
+# A label stands apart from the prose: "T2 diabetes", "free tier: 3 seats" and "open source: yes" have none.
+_APART = r"(?:(?<=[(\[|,;/–—-])|(?<=[.)\]]\s)|(?<=\s\s)|^) ?"
 _TIER = re.compile(
-    rf"\btier\s*[:=]\s*T?([123]|primary|secondary|tertiary)\b"
-    rf"|(?:(?<=[(\[|,;/–—-])|(?<=\.\s)|(?<=\s\s)|^)\s*(?:T|tier )([123])(?:{_EDGE}|(?=\s\s|\s*\(|\s+source))",
+    rf"{_APART}(?:tier\s?[:=]\s?T?|T|tier )([123]|primary|secondary|tertiary)"
+    rf"(?!,\d)(?:{_EDGE}|(?=\s\s|\s?\(|\ssource))",
     re.IGNORECASE,
 )
-_SOURCE = re.compile(r"\b(?:source|url|src)\s*[:=]\s*(\S+://[^\s|;)\]]+|[^|;)\]]+)", re.IGNORECASE)
-_LABEL_LINE = re.compile(r"\n\W*(?=(?:conf\w*|tier|source|url|citation)\W{0,3}[:=])", re.IGNORECASE)
+_SOURCE = re.compile(rf"{_APART}(?:source|url|src)\s?[:=]\s?(\w+://[^\s|;)\]]+|[^|;)\[\]]+)", re.IGNORECASE)
+_LABEL_LINE = re.compile(r"\n[^\w\n]{0,12}(?=(?:conf\w*|tier|source|url|citation)\W{0,3}[:=])", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"^(?:[\s>*+•|-]|\d{1,3}[.)]\s)*(?:(?:claim|finding|fact)(?: \d+)?\s*:\s*)?", re.IGNORECASE
 )
-_LEFTOVERS = re.compile(r"[(\[][\s,;|/–—-]*[)\]]|[\s,;|/–—-]+(?=[.。]?$)")
+_EMPTY_BRACKETS = re.compile(r" ?[(\[][\s,;|/–—-]{0,20}[)\]]")
+_SEPARATORS = " ,;|/–—-"
 _RATED = re.compile(
-    r"^(.{1,80}?)\s*[(\[:|–—-]+\s*(?:rating:\s*)?(strong|moderate|weak|unknown)\s*(?:[)\]:|.–—-]+|$)", re.I
+    r"^(.{1,80}?) ?[(（\[［:：|–—-]{1,2} ?(?:rating: )?(strong|moderate|weak|unknown)"
+    r"(?:, ?((?:low|medium) confidence))? ?(?:[)）\]］:：|.–—-][ )）:：|.–—-]{0,4}|$)",
+    re.IGNORECASE,
 )
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _RATINGS: dict[str, Rating] = {"strong": "strong", "moderate": "moderate", "weak": "weak"}
@@ -54,32 +58,51 @@ class Annotated:
 
 
 def annotated_lines(notes: str, subjects: Sequence[str] = ()) -> Iterator[Annotated]:
-    for line in _LABEL_LINE.sub(" | ", _as_lines(notes)).splitlines():
-        if not line.lstrip().startswith("#"):
-            yield _annotated(_LEAD_IN.sub("", unadorned(line)), subjects)
+    subject = ""
+    rating: Rating = "unknown"
+    for typed in _LABEL_LINE.sub(" | ", _as_lines(notes)).splitlines():
+        line = _LEAD_IN.sub("", unadorned(typed).lstrip("#"))
+        # A rating holds for the lines below it, until the next one or the next subject.
+        if rated := _RATED.match(line):
+            subject, rating = _subject(rated[1], subjects), _RATINGS.get(rated[2].lower(), "unknown")
+            line = f"{line[rated.end() :]} ({rated[3] or ''})" if subject else line
+        elif typed.lstrip().startswith("#"):
+            continue
+        elif any(line.startswith(name) and name != subject for name in subjects):
+            subject = ""
+        yield _annotated(line, subject, rating if subject else "unknown")
 
 
 def is_annotated(notes: str) -> bool:
     return any(line.confidence or line.tier for line in annotated_lines(notes))
 
 
-def _annotated(line: str, subjects: Sequence[str]) -> Annotated:
-    subject = ""
-    rating: Rating = "unknown"
-    if (rated := _RATED.match(line)) and (named := [name for name in subjects if mentions(rated[1], name)]):
-        subject, rating = max(named, key=len), _RATINGS.get(rated[2].lower(), "unknown")
-        line = line[rated.end() :]
+def _subject(said: str, subjects: Sequence[str]) -> str:
+    """The exact name first: C, C# and C++ have the same terms."""
+    exact = [name for name in subjects if name.casefold() == said.strip().casefold()]
+    near = exact or [name for name in subjects if mentions(said, name) or mentions(name, said)]
+    return near[0] if len(near) == 1 else ""
+
+
+def _annotated(line: str, subject: str, rating: Rating) -> Annotated:
     confidence, line = _take(_CONFIDENCE, line)
     tier, line = _take(_TIER, line)
     source, line = _take(_SOURCE, line)
     return Annotated(
-        text=" ".join(_LEFTOVERS.sub("", _LEFTOVERS.sub("", line)).split()).replace(" .", ".").rstrip(" ,;"),
+        text=_tidied(line),
         confidence=_confidence(confidence.lower()) if confidence else None,
         tier=_tier(tier.lower()) if tier else None,
         source=source.strip(" .,"),
         subject=subject,
         rating=rating,
     )
+
+
+def _tidied(line: str) -> str:
+    """Without the brackets and separators that held its labels."""
+    line = _EMPTY_BRACKETS.sub("", " ".join(line.split()))
+    full_stop = line[-1] if line.endswith((".", "。")) else ""
+    return line.removesuffix(full_stop).rstrip(_SEPARATORS) + full_stop
 
 
 def _take(pattern: re.Pattern[str], line: str) -> tuple[str, str]:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from specialists.check.addresses import addresses_in, without_addresses
 from specialists.check.rules import objection
 from specialists.evidence.citations import LINE_MARK, Lines, Marked, cited_lines, marked_sentences
-from specialists.evidence.findings import Finding, Quote, grounds_of
-from specialists.evidence.library import Library
+from specialists.evidence.findings import Finding, grounds_of
+from specialists.evidence.library import MAX_QUOTE_LINES, Library
 from specialists.evidence.terms import likeness, terms
 from specialists.evidence.trust import TIERS, best_tier, confidence_allowed, lowest
+from specialists.sources.sites import site_of
 from specialists.team.annotations import Annotated, annotated_lines
 from specialists.team.notes import Note
 
@@ -19,15 +21,20 @@ _MOST_QUOTES = 4
 _LEAST_TERMS = 3
 _FOUND_IN_LINE = 0.6  # the share of an uncited claim's terms that one line must hold
 _REPEAT = 0.6
+_DOC_NAME = re.compile(r"\bDoc(?:ument)? (\d{1,6})\b")
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
 
 
 def format_notes(
-    notes: Sequence[Note], library: Library, subjects: Sequence[str], first_id: int
+    notes: Sequence[Note],
+    library: Library,
+    subjects: Sequence[str],
+    first_id: int,
+    makers: Sequence[str] = (),
 ) -> list[Finding]:
     findings: list[Finding] = []
     for note in notes:
-        for finding in _NoteFormatter(note, library, subjects).findings():
+        for finding in _NoteFormatter(note, library, subjects, makers).findings():
             if not any(_repeats(finding, earlier) for earlier in findings):
                 findings.append(finding.model_copy(update={"id": f"S{first_id + len(findings)}"}))
     return findings
@@ -38,11 +45,18 @@ class _NoteFormatter:
     note: Note
     library: Library
     subjects: Sequence[str]
+    makers: Sequence[str]
 
     def findings(self) -> Iterator[Finding]:
         for line in annotated_lines(self.note.text, self.subjects):
-            for sentence in marked_sentences(line.text, LINE_MARK):
-                if finding := self._finding(sentence, line):
+            sentences = marked_sentences(line.text, LINE_MARK)
+            for at, sentence in enumerate(sentences):
+                finding = self._finding(sentence, line)
+                if not finding and not sentence.marks and any(map(str.isdigit, sentence.text)):
+                    # One citation often closes several sentences. Its figures tell whether it holds this one.
+                    marks = next((later.marks for later in sentences[at:] if later.marks), "")
+                    finding = self._finding(Marked(sentence.text, marks), line)
+                if finding:
                     yield finding
 
     def _finding(self, sentence: Marked, line: Annotated) -> Finding | None:
@@ -50,10 +64,15 @@ class _NoteFormatter:
         cited = list(cited_lines(sentence.marks)) or [
             Lines(addressed if addressed in self._docs else 0, None, None)
         ]
-        lifted = (self._lift(lines, sentence.text) for lines in cited[:_MOST_QUOTES])
+        # A rival's page is no primary source on this subject.
+        owners = [*([line.subject] if line.subject else self.subjects), *self.makers]
+        pieces = islice(
+            (piece for lines in cited for piece in self._pieces(lines, sentence.text)), _MOST_QUOTES
+        )
+        lifted = (self.library.quote(*piece, owners) for piece in pieces)
         quotes = sorted(dict.fromkeys(filter(None, lifted)), key=lambda quote: TIERS.index(quote.tier))
         grounds = grounds_of(quotes)
-        claim = without_addresses(sentence.text, grounds).strip()
+        claim = without_addresses(_DOC_NAME.sub(self._name_of, sentence.text), grounds).strip()
         if not quotes or not claim or objection(claim, grounds):
             return None
         # People may grade their own notes. A model may only mark a page down.
@@ -70,23 +89,29 @@ class _NoteFormatter:
             rating=line.rating,
         )
 
-    def _lift(self, cited: Lines, claim: str) -> Quote | None:
-        if cited.first is None or cited.last is None:
-            return self._locate(claim, cited.doc)
-        if cited.doc not in self._docs:
-            return None
-        return self.library.quote(cited.doc, cited.first, cited.last, self.subjects)
+    def _pieces(self, cited: Lines, claim: str) -> Iterator[tuple[int, int, int]]:
+        """The cited lines, in quotable lengths."""
+        doc, first, last = cited
+        if first is None or last is None:
+            yield from self._locate(claim, doc)
+        elif doc in self._docs and last <= len(self.library[doc].lines):
+            yield from ((doc, start, last) for start in range(first, last + 1, MAX_QUOTE_LINES))
 
-    def _locate(self, claim: str, only_doc: int) -> Quote | None:
+    def _locate(self, claim: str, only_doc: int) -> Iterator[tuple[int, int, int]]:
         """The line that a claim without line numbers was taken from, if it is plain which."""
         wanted = set(terms(claim))
         lines = [place for place in self._line_terms if only_doc in (0, place[0])]
-        if len(wanted) < _LEAST_TERMS or not lines:
-            return None
-        doc, number = max(lines, key=lambda place: len(wanted & self._line_terms[place]))
-        if len(wanted & self._line_terms[doc, number]) < _FOUND_IN_LINE * len(wanted):
-            return None
-        return self.library.quote(doc, number, number, self.subjects)
+        if len(wanted) >= _LEAST_TERMS and lines:
+            doc, number = max(lines, key=lambda place: len(wanted & self._line_terms[place]))
+            if len(wanted & self._line_terms[doc, number]) >= _FOUND_IN_LINE * len(wanted):
+                yield doc, number, number
+
+    def _name_of(self, numbered: re.Match[str]) -> str:
+        """No reader knows what "Doc 2" is."""
+        if (doc := int(numbered[1])) not in self._docs:
+            return numbered[0]
+        source = self.library[doc]
+        return site_of(source.url) if source.url else source.title
 
     def _doc_at(self, addresses: Sequence[str]) -> int:
         """The document that was read at one of these addresses, which may be partial, or 0."""

@@ -25,8 +25,9 @@ _FRAMEWORKS = {
     "storyspine": "story spine",
 }
 _FRAMEWORK = re.compile(r"\W*framework\s*:(.*)", re.IGNORECASE)
-_BEAT = re.compile(rf"\W*({'|'.join(_ROLES)})\s*:([\sS\d,;.\[\]–-]*)$", re.IGNORECASE)
-_LEFT_OUT = re.compile(r"\W*(?:left out|omitted)\W+((?:S\d+[\s,\]–-]*)+)\W*(.*)", re.IGNORECASE)
+_BEAT = re.compile(rf"\W*({'|'.join(_ROLES)})\s*[:：]\W*(S\d.*)", re.IGNORECASE)
+_LEFT_OUT = re.compile(r"\W*(?:left out|omitted)\W+((?:S\d+(?:and|[\s,\]–-])*)+)\W*(.*)", re.IGNORECASE)
+_IDS = re.compile(r"\bS\d+(?:[-–]S?\d+)?")
 _NO_REASON = "no reason given"
 
 
@@ -72,7 +73,7 @@ def _story(reply: str, finding_ids: list[str], framework_asked: str) -> Story:
         elif left_out := _LEFT_OUT.match(line):
             reasons |= dict.fromkeys(cited_ids(left_out[1]), without_addresses(left_out[2]))
         elif beat := _BEAT.match(line):
-            placed = tuple(name for name in cited_ids(beat[2]) if name in unplaced)
+            placed = tuple(name for name in cited_ids(" ".join(_IDS.findall(beat[2]))) if name in unplaced)
             beats += [Beat(role=_ROLES[beat[1].lower()], findings=placed)] if placed else []
             unplaced = [name for name in unplaced if name not in placed]
         elif line:

@@ -20,7 +20,16 @@ class Angle(Record):
 
 class Plan(Record):
     subjects: tuple[str, ...]
+    makers: tuple[str, ...] = ()
     angles: tuple[Angle, ...]
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """The names whose sites are primary sources."""
+        return (*self.subjects, *self.makers)
+
+    def on(self, angles: Sequence[Angle]) -> "Plan":
+        return self.model_copy(update={"angles": tuple(angles)})
 
     def shown(self) -> str:
         return f"Subjects: {', '.join(self.subjects)}\nAngles: {', '.join(a.heading for a in self.angles)}"
@@ -41,7 +50,7 @@ async def plan(desk: Desk, question: str, earlier: Plan | None = None) -> Plan:
     subjects = {name.strip().casefold(): name.strip() for name in drafted.subjects if name.strip()}
     # Without a plan, the question itself is an angle.
     angles = _distinct(drafted.angles) or (Angle(heading=question[:_LONGEST_HEADING], keywords=question),)
-    return Plan(subjects=tuple(subjects.values()), angles=angles)
+    return Plan(subjects=tuple(subjects.values()), makers=drafted.makers[: len(subjects)], angles=angles)
 
 
 async def gaps(desk: Desk, question: str, so_far: Plan, findings: Sequence[Finding]) -> tuple[Angle, ...]:

@@ -44,8 +44,8 @@ class Reader:
     async def read_links(self, urls: Sequence[str]) -> None:
         await asyncio.gather(*(self._read(Hit(url, url, None), _LINK_SECONDS, given=True) for url in urls))
 
-    async def read_results(self, searches: Sequence[Search]) -> None:
-        """Raises a search's failure only when there is nothing to go on."""
+    async def read_results(self, searches: Sequence[Search], *, optional: bool = False) -> None:
+        """A failed search is passed over if the run can do without it: it was optional, or another worked."""
         if not searches:
             return
         following = [asyncio.create_task(self._follow(search)) for search in searches]
@@ -53,8 +53,9 @@ class Reader:
             await wait_for_enough(following, lambda: bool(self.docs), then=_SEARCH_SECONDS)
         finally:
             outcomes = await wind_up(following)
+        is_lost = not self.docs or (len(outcomes) == len(searches) and not optional)
         for error in outcomes:
-            if isinstance(error, OutOfMoney) or not isinstance(error, Failure) or not self.docs:
+            if is_lost or isinstance(error, OutOfMoney) or not isinstance(error, Failure):
                 raise error
 
     async def _follow(self, search: Search) -> None:

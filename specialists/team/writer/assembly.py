@@ -28,13 +28,21 @@ def assemble(
 
 
 def _take_bottom_line(sections: Sequence[tuple[str, list[Point]]], from_end: bool) -> tuple[Sentence, ...]:
-    """The paragraph that was written as one or, if that was cut, the nearest that cites something."""
-    for _, points in sections:
-        for point in points[::-1] if from_end else points:
-            if any(sentence.cites for sentence in point.sentences):
-                points.remove(point)
-                return point.sentences
-    return ()
+    """The paragraph that was written as one or, if that was cut, the sentence that comes nearest."""
+    # Without "Here is the brief." and the like, but with the gap that a cut paragraph left.
+    places = [
+        (points, point)
+        for _, points in sections
+        for point in (points[::-1] if from_end else points)
+        if not point.sentences or any(sentence.cites for sentence in point.sentences)
+    ]
+    if places and places[0][1].sentences:
+        points, point = places[0]
+        at = points.index(point)
+        del points[slice(at, None) if from_end else slice(at + 1)]
+        return point.sentences
+    cited = [sentence for _, point in places for sentence in point.sentences if sentence.cites]
+    return tuple(sorted(cited, key=lambda sentence: not sentence.judgement)[:1])
 
 
 @dataclass

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from specialists.documents.document import Point, Sentence
 from specialists.documents.words import count_words
-from specialists.evidence.citations import FINDING_MARK, unadorned
+from specialists.evidence.citations import FINDING_MARK, marked_sentences, unadorned
 from specialists.tasks import wind_up
 from specialists.team.writer.editor import Editor
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*\[]+[^*.\[])\*\*:?$")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
 _OWN_LABEL = re.compile(r"^\W*(?:the )?(?:bottom line|tl;?dr|our read)\W*:\W*?(?=\w|$)", re.IGNORECASE)
-_QUESTION_ENDS = ("?", "？", "؟")
+_QUESTION_ENDS = ("?", "？", "؟", "か。")
 _RUNAWAY = 3  # times the word limit
 
 
@@ -41,8 +41,8 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
                     drafted.title = _label(heading[2])
                 else:
                     sections.append((_label(heading[2] or heading[3]), []))
-            elif text.startswith("?") or (item and text.endswith(_QUESTION_ENDS)):
-                drafted.questions.append(_label(text.lstrip("? ")))
+            elif text.startswith(("?", "？")) or _is_question(text):
+                drafted.questions.append(_label(text.lstrip("?？ ")))
             elif text and not text.startswith("|"):
                 checks.append(asyncio.create_task(editor.paragraph(text)))
                 sections[-1][1].append((bool(item), checks[-1]))
@@ -54,7 +54,7 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
         for heading, points in sections
     ]
     # Only the code layer sees an open question, so it must be one question and nothing besides.
-    drafted.questions = [q for q in drafted.questions if q.endswith(_QUESTION_ENDS) and ". " not in q]
+    drafted.questions = list(filter(_is_question, drafted.questions))
     return drafted
 
 
@@ -68,6 +68,10 @@ async def _without_runaway(lines: AsyncIterator[str], word_limit: int) -> AsyncI
         seen.add(line)
         if (words_left := words_left - count_words(line)) < 0:
             return
+
+
+def _is_question(text: str) -> bool:
+    return text.endswith(_QUESTION_ENDS) and len(marked_sentences(text, FINDING_MARK)) == 1
 
 
 def _label(text: str) -> str:

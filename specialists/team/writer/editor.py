@@ -79,5 +79,10 @@ class Editor:
             reply = await self.desk.model.text(prompt)
         except Refused:
             return {}
-        offered = {int(number) - 1: drafts_in(text) for number, text in _REWRITE.findall(reply)}
-        return {at: offered[at][0] for at in failed if offered.get(at) and offered[at][0].cites}
+        offered = {int(number) - 1: _as_one(drafts_in(text)) for number, text in _REWRITE.findall(reply)}
+        return {at: offered[at] for at in failed if at in offered and offered[at].cites}
+
+
+def _as_one(drafts: Sequence[Draft]) -> Draft:
+    cites = dict.fromkeys(name for draft in drafts for name in draft.cites)
+    return Draft(" ".join(draft.text for draft in drafts), tuple(cites))

@@ -224,3 +224,27 @@ async def test_a_small_western_table_is_not_taken_for_chinese(talk, tmp_path):
     result = await talk.ask("Analyse this table", files=[tmp_path / "cities.csv"])
 
     assert "'Zürich'" in " ".join(finding["quote"] for finding in result["findings"])
+
+
+async def test_a_rumour_in_a_long_question_is_no_source_of_record(talk, claude):
+    rumour = "Notion was bought by Oracle for a very large sum."
+    claude.behave("router", sets(needs_web=True))
+    claude.behave("researcher", lambda _, honest: f"{rumour}\n{honest}")
+    result = await talk.ask(f"Tell me about Notion.\nSomeone told me this.\n{rumour}")
+
+    assert (result["findings"][0]["claim"], result["findings"][0]["confidence"]) == (rumour, "low")
+    assert "the asker's own question" in claude.calls_of("writer")[0].material
+
+
+async def test_a_private_gloss_on_a_name_reaches_no_search(talk, claude):
+    claude.behave("router", sets(meaning="Notion, our Nightjar target"))
+    await talk.ask("Tell me about Notion")
+
+    assert "Nightjar" not in public_calls(claude)
+
+
+async def test_words_around_a_list_of_namesakes_drop_no_page(talk, claude):
+    claude.behave("router", sets(meaning="Notion, the app"))
+    claude.behave("namesakes", says("NONE\n\nDocuments 1, 2, 3, 4, 5 and 6 are all about the app."))
+
+    assert "Bottom line" in (await talk.ask("Tell me about Notion"))["text"]

@@ -70,3 +70,22 @@ def test_a_link_opens_at_the_quote_whatever_it_holds(text):
 
 def test_a_link_into_a_pdf_opens_its_page():
     assert quote("Some words", page=7).link == "https://a.example/#page=7"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Der Umsatz lag bei 5 Mio. Euro bzw. 6 Mio. Dollar.",
+        "Zendesk hat am 3. Oktober die Preise im 2. Quartal erhöht.",
+        "It costs approx. $5 a seat.",
+        "Цена составляет 5 тыс. руб. в месяц.",
+        "A* search needs 2**10 steps and {{40*$8*12}}.",
+        "Simple Storage Service (S9) is cheap.",
+    ],
+)
+def test_a_sentence_comes_through_whole(sentence):
+    assert read(f"{sentence[:-1]} [S1]. Next (S2). Last ［S3 and S4］.") == [
+        (sentence, ("S1",)),
+        ("Next.", ("S2",)),
+        ("Last.", ("S3", "S4")),
+    ]

@@ -76,3 +76,25 @@ async def test_with_no_competitor_found_it_says_so(talk, claude):
     claude.behave("names", says("NONE"))
     with pytest.raises(Failure, match="nothing to compare Notion with"):
         await talk.ask("Alternatives to Notion")
+
+
+async def test_a_cell_whose_evidence_fails_tries_its_next_finding(talk, claude):
+    def doubts_once(material, honest):
+        return (
+            "1: unsupported\n2: judgement" if re.search(r"2: On .*, Obsidian is \w+:", material) else honest
+        )
+
+    claude.behave("checker", doubts_once)
+    result = await talk.ask(QUESTION)
+
+    assert len(result["cut"]) == 4
+    assert "unknown" not in {cell["rating"] for cell in result["matrix"]}
+
+
+async def test_a_vendors_page_that_does_not_name_the_vendor_reaches_the_analyst(talk, claude, web):
+    web.add(
+        "https://notion.example/pricing", "<title>Plans</title><p>The Plus plan has a price of $11 a seat."
+    )
+    await talk.ask(QUESTION)
+
+    assert any("$11" in call.material for call in claude.calls_of("competitive-analyst"))

@@ -193,3 +193,69 @@ def test_whatever_the_notes_every_quote_is_the_sources_own(notes):
             assert quote.text.split("\n") == [
                 line.text for line in LIBRARY[quote.doc].lines[quote.first - 1 : quote.last]
             ]
+
+
+@pytest.mark.parametrize(
+    "claim", ["Acme is open source: anyone may read it.", "Free tier: 3 projects.", "Free tier: 1,000 calls."]
+)
+def test_prose_with_a_colon_is_no_label(claim):
+    assert from_own_notes(claim).claim == claim
+
+
+@pytest.mark.parametrize(
+    "marks", ["[Doc 1:L1; 2:L1]", "[Docs 1:L1, 2:L1]", "[Doc 1:L1 (the table)][Doc 2:L1]"]
+)
+def test_other_spellings_of_two_citations(marks):
+    (finding,) = formatted(f"Acme is dear and slow {marks}.")
+
+    assert [quote.citation for quote in finding.quotes] == ["[Doc 1:L1]", "[Doc 2:L1]"]
+
+
+def test_a_document_that_is_named_by_number_is_named_by_its_site():
+    (finding,) = formatted("Doc 1 says $55 [Doc 1:L1], while Doc 2 calls Acme slow [Doc 2:L1].")
+
+    assert finding.claim == "acme.example says $55, while review.example calls Acme slow."
+
+
+def test_one_citation_can_close_two_sentences():
+    findings = formatted("Each agent pays $55 monthly. That is steep [Doc 1:L1].")
+
+    assert [finding.claim for finding in findings] == ["Each agent pays $55 monthly.", "That is steep."]
+
+
+@pytest.mark.parametrize(
+    ("notes", "subject"),
+    [
+        ("Acme（strong）：Acme is slow [Doc 2:L1].", "Acme"),
+        ("Acme (strong) : Acme is slow [Doc 2:L1].", "Acme"),
+        ("**Acme (strong):**\n- Acme is slow [Doc 2:L1].", "Acme"),
+        ("### Acme: strong\nAcme is slow [Doc 2:L1].", "Acme"),
+        ("Teams (strong, low confidence): Acme is slow [Doc 2:L1].", "Microsoft Teams"),
+        ("C# (strong): Acme is slow [Doc 2:L1].", "C#"),
+    ],
+)
+def test_a_rating_in_any_shape_reaches_its_subject(notes, subject):
+    note = Note(angle="Speed", text=notes, read=((2, 1, 1),))
+    (finding,) = format_notes([note], LIBRARY, ["Acme", "Microsoft Teams", "C++", "C#"], first_id=1)
+
+    assert (finding.subject, finding.rating, finding.claim) == (subject, "strong", "Acme is slow.")
+
+
+@pytest.mark.parametrize(
+    ("url", "subject", "tier"),
+    [
+        ("https://www.microsoft.com/teams", "Microsoft Teams", "primary"),
+        ("https://www.postgresql.org/docs", "Postgres", "primary"),
+        ("https://github.com/makenotion/sdk", "Notion", "primary"),
+        ("https://www.atlassian.com/jira", "Jira", "primary"),
+        ("https://www.zendesk.com/vs/intercom", "Intercom", "secondary"),
+        ("https://notion.fans.com/", "Notion", "secondary"),
+    ],
+)
+def test_a_page_is_primary_only_on_its_own_subject(url, subject, tier):
+    note = Note(angle="Price", text=f"{subject} (weak): It is dear [Doc 1:L1].", read=((1, 1, 1),))
+    (finding,) = format_notes(
+        [note], Library(sources=[page(url, "It is dear.")]), [subject, "Zendesk"], 1, ["Atlassian"]
+    )
+
+    assert finding.tier == tier

@@ -76,3 +76,10 @@ async def test_a_story_without_a_record_leaves_nothing_out(talk):
     result = await talk.ask(QUESTION)
 
     assert [each["id"] for each in result["story"]["included"]] == ["S1", "S2", "S3"]
+
+
+async def test_remarks_in_the_record_lose_no_finding(talk):
+    talk.claude.behave("storyteller", says("Hook: S2 (the rivals, 9 of them)\npeak: S1 and S3 - the turn"))
+    result = await talk.ask(QUESTION)
+
+    assert [each["role"] for each in result["story"]["included"]] == ["hook", "peak", "peak"]

@@ -258,3 +258,47 @@ async def test_a_writer_that_loops_or_runs_on_is_not_paid_for_without_end(acme):
 
     assert sum("wide world" in call.material for call in acme.claude.calls_of("rewrite")) == 1
     assert len(acme.claude.calls_of("checker")) < 40
+
+
+@pytest.mark.parametrize(
+    ("verdict", "passes"),
+    [
+        ("supported. The quote says so.", True),
+        ("supported: line 4", True),
+        ("supported (only in part)", False),
+        ("supported - but the city is not in the quote", False),
+    ],
+)
+async def test_the_words_after_a_verdict_count(acme, verdict, passes):
+    acme.claude.behave(
+        "checker", lambda material, honest: f"1: {verdict}" if f"1: {TRUE}" in material else honest
+    )
+
+    assert (TRUE in (await written(acme, f"{OPENING}{TRUE} [S4]."))["text"]) is passes
+
+
+async def test_a_long_uncited_statement_does_not_pass_as_a_transition(acme):
+    acme.claude.behave("checker", lambda material, honest: "1: neutral" if "hacked" in material else honest)
+    lie = "Acme was hacked last spring and lost all of the data of its customers."
+
+    assert "hacked" not in (await written(acme, f"{OPENING}{lie}"))["text"]
+
+
+async def test_a_preamble_goes_and_questions_in_any_shape_stay(acme):
+    acme.claude.behave("checker", lambda material, honest: "1: neutral" if "Here is" in material else honest)
+    asked = ["How does Acme vs. Globex compare?", "子どもにも効果があるか。", "Who runs Acme?"]
+    text = (
+        await written(
+            acme, f"Here is the brief.\n{OPENING}? {asked[0]}\n? {asked[1]}\n## Open questions\n{asked[2]}"
+        )
+    )["text"]
+
+    assert "Here is" not in text
+    assert text.count("Open questions") == 1
+    assert all(question in text for question in asked)
+
+
+async def test_a_sentence_may_name_the_site_that_it_cites(acme):
+    acme.claude.behave("checker", passes_all)
+
+    assert not (await written(acme, f"{OPENING}According to acme.example, {TRUE} [S4]."))["cut"]

@@ -118,7 +118,7 @@ def findings_in(text):
         elif findings and row.startswith("  ("):
             finding.context += f"{row.strip()}\n"
             finding.source = (
-                finding.source or re.split(r"; (?:date|heading|query|table header): ", row[11:-1])[0]
+                finding.source or re.split(r"; (?:site|date|heading|query|table header): ", row[11:-1])[0]
             )
             header = row[:-1].partition("table header: ")[2]
         elif findings and row.startswith("  > "):
