@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field, SecretStr
 
+from bot.runs.keys import Thread
 from specialists.settings import Listed, Settings
 
 
@@ -55,8 +56,12 @@ class AccessSettings(Settings):
         False, description="Whether people from other organisations may ask in shared channels."
     )
     runs_per_hour: int = Field(60, gt=0, description="Runs that one person may start in an hour.")
+    watches_per_person: int = Field(10, gt=0, le=20, description="Watches that one person may have.")
     daily_cap_usd: float = Field(50, gt=0, description="What the workspace may spend in a day (UTC).")
     operators: Listed = Field((), description="Member ids of those who are told when the money runs out.")
+
+    def serves(self, thread: Thread) -> bool:
+        return not self.channels or thread.is_direct or thread.channel in self.channels
 
 
 class WorkerSettings(Settings):

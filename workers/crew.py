@@ -14,7 +14,7 @@ from bot.replies.closer import close_next
 from bot.runs import closings, line, tally, tickets
 from bot.runs.record import Lost, ThreadRecord
 from bot.settings import WorkerSettings
-from workers import tries
+from workers import alarm, tries
 from workers.holder import Holder
 from workers.run import Bench
 
@@ -55,6 +55,7 @@ class Crew:
             _repeat(self._keep_leases, self._settings.lease_seconds / RENEWALS_PER_LEASE),
             _repeat(self._listen, LISTEN_SECONDS),
             _repeat(self._replace_lost_tickets, 1),
+            _repeat(lambda: alarm.ring(self._bench.workspace), 1),
             _repeat(lambda: close_next(self._bench.workspace.slack, self._store), 0),
         )
 

@@ -4,22 +4,29 @@ import asyncio
 
 from bot.replies import blocks, parcels
 from bot.replies.parcels import Parcel
-from bot.runs.orders import Errand, Help
+from bot.runs.orders import Errand, Help, Unwatched
 from specialists.chains.dossier import Dossier
 from specialists.chains.papers import evidence_page, export_page
 from specialists.documents.page import saying
 from specialists.documents.wording import phrases_for
 from workers import dossiers
 from workers.run import Run
+from workers.watching import ENDED
 
 NOTHING_TO_STOP = "Nothing is running in this thread."
 
 
 class WordRun(Run):
-    """Answers `help`, and a `stop` that found nothing to stop."""
+    """Answers `help`, a `stop` that found nothing to stop, and the end of a watch."""
 
     async def prepare(self) -> Parcel:
-        words = self.phrases()("help") if isinstance(self.order, Help) else NOTHING_TO_STOP
+        match self.order:
+            case Help():
+                words = self.phrases()("help")
+            case Unwatched():
+                words = ENDED
+            case _:
+                words = NOTHING_TO_STOP
         return Parcel(blocks.pages(saying(*words.splitlines())))
 
 

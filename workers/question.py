@@ -9,8 +9,8 @@ import structlog
 from bot.replies import parcels
 from bot.replies.narrator import Narrator
 from bot.replies.parcels import Parcel, deliver
-from bot.replies.poster import Poster
-from bot.runs import closings, tally
+from bot.replies.poster import Poster, Unreachable
+from bot.runs import closings, people, tally
 from bot.runs.allowances import runs_of
 from bot.runs.orders import Attempt, Question
 from specialists.chains.dossier import Dossier
@@ -22,6 +22,7 @@ from specialists.request import Request
 from workers import dossiers
 from workers.host import ThreadHost
 from workers.run import Bench, Run
+from workers.watching import Watching
 
 log = structlog.get_logger()
 
@@ -38,6 +39,7 @@ class QuestionRun(Run):
         self._offered = {order.request.id}
         self._stop = asyncio.Event()
         self._outcome = "failed"
+        self._watching = Watching(bench.workspace, self.record.thread, order)
 
     def offer(self, question: Question) -> None:
         """A message that came during the run. Whatever the chain makes no use of gets a run afterwards."""
@@ -57,15 +59,21 @@ class QuestionRun(Run):
     async def end(self, attempt: Attempt) -> None:
         if await self.record.is_stopped(self.order.id):
             self.stop()
-        async with asyncio.TaskGroup() as tasks:
-            self._narrator = Narrator(self.poster, self._request.id, self.phrases, tasks)
-            parcel = await self.ending(attempt)
-            await self._narrator.finish(at_once=self._outcome == "stopped")
-            await deliver(self.poster, self.order.id, parcel)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                self._narrator = Narrator(self.poster, self._request.id, self.phrases, tasks)
+                parcel = await self.ending(attempt)
+                await self._narrator.finish(at_once=self._outcome == "stopped")
+                await deliver(self.poster, self.order.id, parcel)
+        except* Unreachable as refusals:
+            await self._watching.give_up(str(refusals.exceptions[0]))
+            raise
 
     async def finish(self) -> None:
         store = self.workspace.store
         await closings.file(store, self.record.thread)  # also those that an earlier holder left open
+        if self._is_new_question():
+            await people.note_question(store, self.order.user, self.record.thread, self.order.id)
         await super().finish()
         if self._outcome == "ignored":
             await runs_of(self.order.user, self.workspace.access.runs_per_hour).give_back(
@@ -78,11 +86,14 @@ class QuestionRun(Run):
         if self.order.refusal:
             raise Failure(self.order.refusal)
         self._dossier = await dossiers.load(self.record)
-        reply = None if self._dossier.absorbed(self._request.id) else await self._answer_unless_stopped()
+        is_moot = self._dossier.absorbed(self._request.id) or await self._watching.is_called_off()
+        reply = None if is_moot else await self._answer_unless_stopped()
         if reply is None:
             self._outcome = "ignored"
             return Parcel()
         parcel = await asyncio.to_thread(self._wrap, reply)
+        if reply.watch:
+            parcel = parcel.then(await self._watching.carry_out(reply.watch, self._dossier))
         self._outcome = "answered"
         return parcel
 
@@ -116,15 +127,27 @@ class QuestionRun(Run):
             )
             if not self._dossier.turn(self._request.id):  # the rest of a begun run may be free
                 await host.check_budget()
-            return await self.bench.engine.answer(
-                await host.with_files_named(self._request), self._dossier, host
-            )
+            defaults = await people.preferences(self.workspace.store, self.order.user)
+            request = await host.with_files_named(self._request.model_copy(update={"preferences": defaults}))
+            return await self.bench.engine.answer(request, self._dossier, host)
 
     def _wrap(self, reply: Reply) -> Parcel:
         phrases = phrases_for(reply.language)
-        if reply.export:
+        parcel = parcels.of_reply(reply, self._request.id, phrases)
+        if reply.export is None:
+            return parcel
+        if reply.kind != "document":
             return parcels.of_export(export_page(self._dossier, None, phrases), reply.export)
-        return parcels.of_reply(reply, self._request.id, phrases)
+        return parcels.with_export(
+            parcel, export_page(self._dossier, self._request.id, phrases), reply.export
+        )
+
+    def _is_new_question(self) -> bool:
+        """One that its asker typed, and no follow-up, small talk or press of a button."""
+        turn = self._dossier.turn(self.order.id)
+        assignment = turn.work.assignment if turn else None
+        is_typed = self.order.id[0].isdigit()  # a message's order is named by its ts
+        return bool(is_typed and assignment and assignment.basis and assignment.intent == "new")
 
     def _totals(self) -> dict[str, float]:
         totals = {f"runs:{self._outcome}": 1.0}

@@ -1,6 +1,7 @@
 """The Bolt app: which listener hears what."""
 
 import logging
+import re
 from collections.abc import Awaitable, Callable
 
 import structlog
@@ -9,9 +10,10 @@ from slack_bolt import Ack, App, BoltResponse
 from slack_bolt.error import BoltUnhandledRequestError
 
 from bot.connections import slack_client
-from bot.listeners import buttons, messages
+from bot.listeners import buttons, feedback, home, messages, watches
 from bot.listeners.reception import Reception
 from bot.replies.api import Json
+from bot.replies.blocks import actions
 from bot.settings import SlackSettings
 
 log = structlog.get_logger()
@@ -22,6 +24,17 @@ EVENTS: dict[str, Listener] = {
     "app_mention": messages.on_message,
     "message": messages.on_message,
     "agent_session_stopped": messages.on_pane_stop,
+    "app_home_opened": home.on_opened,
+}
+ACTIONS: dict[str | re.Pattern[str], Listener] = {
+    actions.STOP: buttons.on_press,
+    actions.RETRY: buttons.on_press,
+    actions.EVIDENCE: buttons.on_press,
+    actions.EXPORT: buttons.on_press,
+    actions.ANY_CHOICE: buttons.on_press,
+    actions.FEEDBACK: feedback.on_thumb,
+    actions.END_WATCH: watches.on_end,
+    actions.ANY_PREFERENCE: home.on_preference,
 }
 
 
@@ -49,8 +62,9 @@ def build_app(settings: SlackSettings, reception: Reception, loop: BlockingPorta
     app.error(_on_error)
     for name, listener in EVENTS.items():
         app.event(name)(acknowledging(listener))
-    for action in buttons.ACTIONS:
-        app.action(action)(acknowledging(buttons.on_press))
+    for action, listener in ACTIONS.items():
+        app.action(action)(acknowledging(listener))
+    app.view(actions.REASON)(acknowledging(feedback.on_reason))
     return app
 
 

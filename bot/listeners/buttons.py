@@ -9,13 +9,16 @@ from bot.runs.keys import Thread
 from bot.runs.orders import Errand, Order, Question, Stop
 from specialists.request import Request
 
-ACTIONS = (actions.STOP, actions.RETRY, actions.EVIDENCE, actions.EXPORT, actions.ANY_CHOICE)
 FORGOTTEN = "I no longer have this thread's records. Please ask the question again."
 
 
+def thread_of(body: Json) -> Thread:
+    """Where the message is whose button was pressed."""
+    return Thread(body["channel"]["id"], body["message"].get("thread_ts") or body["message"]["ts"])
+
+
 async def on_press(reception: Reception, body: Json) -> None:
-    message, user = body["message"], body["user"]
-    thread = Thread(body["channel"]["id"], message.get("thread_ts") or message["ts"])
+    message, user, thread = body["message"], body["user"], thread_of(body)
     objection = reception.objection(thread, user.get("team_id"))
     if not objection and (order := await _order(reception, thread, body)):
         await reception.accept(thread, order, message["ts"] if isinstance(order, Question) else None)

@@ -4,9 +4,9 @@ from bot.listeners.markup import is_from_a_person, people_in, request_in
 from bot.listeners.reception import Reception
 from bot.replies import notices
 from bot.replies.api import Json
-from bot.runs import inbox
+from bot.runs import inbox, people, watches
 from bot.runs.keys import Thread
-from bot.runs.orders import Help, Question, Stop
+from bot.runs.orders import Help, Question, Stop, Unwatched
 from specialists.chains.commands import recognise
 from specialists.roster import Route
 
@@ -62,6 +62,12 @@ def _deleted(event: Json) -> Json | None:
 
 
 async def _on_deletion(reception: Reception, channel: str, message: Json) -> None:
-    thread = Thread(channel, message.get("thread_ts") or message["ts"])
-    if await inbox.forget(reception.workspace.store, thread, message["ts"]):
+    store, ts = reception.workspace.store, message["ts"]
+    thread = Thread(channel, message.get("thread_ts") or ts)
+    if await inbox.forget(store, thread, ts):
         reception.aside(notices.set_pane(reception.workspace.slack, thread, "active"))
+    elif question := await inbox.find(store, thread, ts):
+        await people.drop_question(store, question.user, thread, ts)
+        booking, order = await watches.find(store, thread), Unwatched(id=f"deleted:{ts}", user=question.user)
+        if booking and ts in booking.watch.messages and await watches.end(store, thread, order.id):
+            await reception.accept(thread, order)

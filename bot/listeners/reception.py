@@ -31,9 +31,7 @@ class Reception:
         access = self.workspace.access
         if team not in (None, self.workspace.me.team) and not access.allow_outsiders:
             return OUTSIDER
-        if access.channels and not thread.is_direct and thread.channel not in access.channels:
-            return NOT_SERVED
-        return None
+        return None if access.serves(thread) else NOT_SERVED
 
     async def accept(self, thread: Thread, order: Order, message_ts: str | None = None) -> None:
         """Once this returns the order cannot be lost. `message_ts` is where a reaction belongs."""

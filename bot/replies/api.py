@@ -20,6 +20,7 @@ Json = dict[str, Any]
 TRIES = 5
 PER_MINUTE = {"chat.update": 50, "chat.delete": 50, "reactions.add": 50, "conversations.replies": 50}
 OTHERS_PER_MINUTE = 100
+TAKE_JSON = ("agents.", "assistant.", "chat.", "views.")
 # Slack documents that a call which ends in one of these may have been carried out all the same.
 UNSURE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
@@ -106,7 +107,7 @@ class Slack:
 
     async def send(self, method: str, **arguments: Any) -> Json:
         """One try, by a caller who has a turn."""
-        body: Json = {"json" if method.startswith(("chat.", "agents.")) else "params": arguments}
+        body: Json = {"json" if method.startswith(TAKE_JSON) else "params": arguments}
         try:
             return await _outcome(self.client.api_call(method, **body))
         except TooFast as limit:

@@ -1,17 +1,19 @@
 """How an order ends in its thread: as messages, as a file, or as both."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import structlog
-from specialists.documents.exports import export
 
 from bot.replies import blocks
 from bot.replies.api import Refused, Unsure
 from bot.replies.blocks import Message
 from bot.replies.poster import File, Poster
+from specialists.documents.exports import export
 from specialists.documents.page import Heading, Page, saying
 from specialists.documents.wording import Phrases
+from specialists.failures import Failure
 from specialists.host import ExportKind, Reply
 
 log = structlog.get_logger()
@@ -20,6 +22,7 @@ NO_UPLOADS = (
     "Slack did not take the file. An admin may have switched off uploads, or the app lacks files:write."
 )
 TITLE_LENGTH = 200
+STEM_LENGTH = 50
 
 
 @dataclass(frozen=True)
@@ -28,23 +31,42 @@ class Parcel:
     file: File | None = None  # goes first
     in_place_of_file: Sequence[Message] = ()
 
+    def then(self, *messages: Message) -> "Parcel":
+        return replace(self, messages=[*self.messages, *messages])
+
 
 def of_reply(reply: Reply, request_id: str, phrases: Phrases) -> Parcel:
+    if not reply.page.blocks:
+        return Parcel()
     if whole := blocks.document(reply, request_id, phrases):
         return Parcel([whole])
     if reply.lead is None:
         return Parcel(blocks.pages(reply.page))
     lead = blocks.document(reply, request_id, phrases, reply.lead)
-    return replace(_as_file(reply.page, "document"), messages=[lead] if lead else blocks.pages(reply.lead))
+    return Parcel(
+        [lead] if lead else blocks.pages(reply.lead), _file(reply.page, "md"), blocks.pages(reply.page)
+    )
 
 
 def of_evidence(page: Page) -> Parcel:
-    parcel = _as_file(page, "evidence")
-    return Parcel(parcel.in_place_of_file) if len(parcel.in_place_of_file) == 1 else parcel
+    messages = blocks.pages(page)
+    return Parcel(messages) if len(messages) == 1 else Parcel(file=_readable(page), in_place_of_file=messages)
 
 
 def of_export(page: Page, kind: ExportKind) -> Parcel:
-    return Parcel(file=_file(page, "document", kind), in_place_of_file=blocks.pages(saying(NO_UPLOADS)))
+    return Parcel(file=_file(page, kind), in_place_of_file=blocks.pages(saying(NO_UPLOADS)))
+
+
+def with_export(document: Parcel, page: Page, kind: ExportKind) -> Parcel:
+    """A new document and the file that was asked for with it. Whatever befalls the file, the text arrives."""
+    try:
+        exported = of_export(page, kind)
+    except Failure as failure:
+        return document.then(*blocks.pages(saying(str(failure))))
+    whole = document.in_place_of_file  # of a document that is too long for one message
+    if kind == "csv":  # which has only the table
+        return exported.then(*whole, *document.messages)
+    return Parcel(document.messages, exported.file, [*exported.in_place_of_file, *whole])
 
 
 async def deliver(poster: Poster, order_id: str, parcel: Parcel) -> None:
@@ -60,12 +82,22 @@ async def deliver(poster: Poster, order_id: str, parcel: Parcel) -> None:
         await poster.post(f"{order_id}:end:{number}", message)
 
 
-def _as_file(page: Page, stem: str) -> Parcel:
-    return Parcel(file=_file(page, stem, "md"), in_place_of_file=blocks.pages(page))
+def _readable(page: Page) -> File:
+    """Slack opens a PDF in its own viewer. Markdown serves where this machine cannot draw one."""
+    try:
+        return _file(page, "pdf")
+    except Failure:
+        return _file(page, "md")
 
 
-def _file(page: Page, stem: str, kind: ExportKind) -> File:
-    title = next((block.text for block in page.blocks if isinstance(block, Heading)), stem.title())
+def _file(page: Page, kind: ExportKind) -> File:
+    title = next((block.text for block in page.blocks if isinstance(block, Heading)), "Document")
     # Slack shows a title as it shows a message, where angle brackets make mentions.
     title = title.replace("<", "‹").replace(">", "›")[:TITLE_LENGTH]
-    return File(stem, kind, title, export(page, kind))
+    return File(_stem(title), kind, title, export(page, kind))
+
+
+def _stem(title: str) -> str:
+    """The title's words in any script, and nothing that a file system or a shell would act on."""
+    kept = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in title.lower())
+    return "-".join(kept[:STEM_LENGTH].split()) or "document"

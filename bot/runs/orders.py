@@ -30,6 +30,12 @@ class Help(_Order):
     kind: Literal["help"] = "help"
 
 
+class Unwatched(_Order):
+    """A button or a deletion has ended the thread's watch, and the thread is yet to hear of it."""
+
+    kind: Literal["unwatched"] = "unwatched"
+
+
 class Errand(_Order):
     """A file made from an earlier answer: an export, or else its evidence."""
 
@@ -38,7 +44,7 @@ class Errand(_Order):
     export: ExportKind | None = None
 
 
-Order = Question | Stop | Help | Errand
+Order = Question | Stop | Help | Unwatched | Errand
 ORDER: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="kind")])
 
 

@@ -34,7 +34,8 @@ return 1
 _RELEASE = """
 local unfinished = redis.call('EXISTS', inbox) == 1
 if unfinished and ARGV[4] == 'only if done' then return 0 end
-if unfinished then redis.call('ZADD', waiting, 0, thread) else redis.call('EXPIRE', record, ARGV[3]) end
+if unfinished then redis.call('ZADD', waiting, 0, thread)
+elseif redis.call('HEXISTS', record, 'watch') == 0 then redis.call('EXPIRE', record, ARGV[3]) end
 redis.call('ZREM', leases, thread)
 redis.call('HDEL', holders, thread)
 redis.call('SREM', news, thread)

@@ -1,5 +1,6 @@
 """Files, forwards, pasted tables and the thread itself come in; evidence and exports go out."""
 
+import pypdfium2
 import pytest
 
 from tests.rig import documents
@@ -89,7 +90,9 @@ def test_the_evidence_button_delivers_quotes_with_their_lines(rig):
     thread.click("Evidence", user=rig.slack.COLLEAGUE)
     rig.settle()
 
-    evidence = thread.files[0].content.decode() if thread.files else thread.replies[-1].text
+    [file] = thread.files
+    assert file.name.startswith("evidence-")
+    evidence = " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(file.content))
     assert "S1" in evidence
     assert ":L" in evidence
     assert "confidence" in evidence

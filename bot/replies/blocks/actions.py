@@ -10,9 +10,13 @@ RETRY = "retry"
 EVIDENCE = "evidence"
 EXPORT = "export"
 FEEDBACK = "feedback"
+REASON = "reason"  # the modal after a thumb down
+END_WATCH = "end-watch"
+PREFER = "prefer"
 CHOICE = "choice"
 # Ids must differ within a block, so the choices are numbered.
 ANY_CHOICE = re.compile(rf"^{CHOICE}-\d+$")
+ANY_PREFERENCE = re.compile(rf"^{PREFER}-\w+$")
 
 GOOD = "good"
 BAD = "bad"

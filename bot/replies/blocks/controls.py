@@ -1,6 +1,6 @@
 """Buttons and menus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.replies.blocks import actions
 from bot.replies.blocks.actions import Press
@@ -19,14 +19,30 @@ def row(*elements: Json) -> Json:
 
 
 def button(label: str, action_id: str, press: Press) -> Json:
-    return {"type": "button", "action_id": action_id, **_option(label, press)}
+    return _button(label, action_id, press.value)
 
 
-def choices(options: Sequence[str], request_id: str) -> Json:
+def end_watch(thread: str) -> Json:
+    return row(_button("End watch", actions.END_WATCH, thread))
+
+
+def options(labels: Mapping[str, str]) -> list[Json]:
+    """`labels` has the label of each value."""
+    return [_option(label, value) for value, label in labels.items()]
+
+
+def labelled_menu(label: str, action_id: str, labels: Mapping[str, str], chosen: str) -> Json:
+    menu: Json = {"type": "static_select", "action_id": action_id, "options": options(labels)}
+    if chosen in labels:
+        menu["initial_option"] = _option(labels[chosen], chosen)
+    return {"type": "section", "text": plain_text(label, _LABEL_LENGTH), "accessory": menu}
+
+
+def choices(meanings: Sequence[str], request_id: str) -> Json:
     return row(
         *(
             button(option, f"{actions.CHOICE}-{number}", Press(request_id, shorten(option, _CHOICE_LENGTH)))
-            for number, option in enumerate(options[:_BUTTONS])
+            for number, option in enumerate(meanings[:_BUTTONS])
         )
     )
 
@@ -37,7 +53,7 @@ def papers(request_id: str, phrases: Phrases, has_table: bool) -> Json:
         "action_id": actions.EXPORT,
         "placeholder": plain_text(phrases("export"), _LABEL_LENGTH),
         "options": [
-            _option(name, Press(request_id, kind))
+            _option(name, Press(request_id, kind).value)
             for kind, name in _FILES.items()
             if has_table or kind != "csv"
         ],
@@ -49,11 +65,15 @@ def feedback(request_id: str) -> Json:
     buttons = {
         "type": "feedback_buttons",
         "action_id": actions.FEEDBACK,
-        "positive_button": _option("👍", Press(request_id, actions.GOOD)),
-        "negative_button": _option("👎", Press(request_id, actions.BAD)),
+        "positive_button": _option("👍", Press(request_id, actions.GOOD).value),
+        "negative_button": _option("👎", Press(request_id, actions.BAD).value),
     }
     return {"type": "context_actions", "elements": [buttons]}
 
 
-def _option(label: str, press: Press) -> Json:
-    return {"text": plain_text(label, _LABEL_LENGTH), "value": press.value}
+def _button(label: str, action_id: str, value: str) -> Json:
+    return {"type": "button", "action_id": action_id, **_option(label, value)}
+
+
+def _option(label: str, value: str) -> Json:
+    return {"text": plain_text(label, _LABEL_LENGTH), "value": value}

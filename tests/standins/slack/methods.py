@@ -273,4 +273,5 @@ def suggest(slack, args):
     prompts = decoded(args, "prompts")
     if len(prompts) > 4 or not all(prompt.get("title") and prompt.get("message") for prompt in prompts):
         raise Refusal("invalid_arguments", "up to 4 prompts, each with a title and a message")
-    slack.workspace.prompts[slack.workspace.channel(args["channel_id"]).id] = prompts
+    if not args.get("thread_ts"):  # which makes the call fail silently for an agent
+        slack.workspace.prompts[slack.workspace.channel(args["channel_id"]).id] = prompts

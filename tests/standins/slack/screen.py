@@ -95,6 +95,13 @@ class Shown:
         """The labels of its buttons and of the options in its menus."""
         return [label for label, _ in self.controls()]
 
+    @property
+    def chosen(self):
+        """What each of its menus is set to."""
+        return [
+            node["initial_option"]["text"]["text"] for node in walk(self.blocks) if "initial_option" in node
+        ]
+
     def controls(self):
         """Each label, with the action that Slack reports when it is chosen."""
         for number, block in enumerate(self.blocks):

@@ -94,6 +94,10 @@ class Thread:
             for ts in [*(message.ts for message in self.messages if replies), self.ts]:
                 self._slack.announce(self._channel, self._slack.workspace.remove(self._channel, ts))
 
+    def delete_reply(self, message):
+        with self._slack.workspace.lock:
+            self._slack.announce(self._channel, self._slack.workspace.remove(self._channel, message.ts))
+
     def redeliver(self):
         for envelope in self.envelopes:
             self._slack.delivery.resend(envelope)

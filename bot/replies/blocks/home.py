@@ -1,0 +1,105 @@
+"""The Home tab, and the prompts that the agent pane suggests."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bot.replies.blocks import actions, controls, prose, watches
+from bot.replies.blocks.text import Json
+from bot.runs.keys import Thread
+from bot.runs.people import Asked
+from bot.runs.watches import Booking
+from specialists.documents.formats import WORDS, Format
+from specialists.documents.page import Heading, Span, plain
+from specialists.request import Preferences
+
+# The pane takes four. A press sends the message as it is, so none of them sets a watch.
+EXAMPLES = {
+    "Research a topic": "What is retrieval-augmented generation?",
+    "Compare": "Compare Notion vs Obsidian",
+    "Analyse": "Analyse the market for vector databases",
+    "Make a case": "Make the case for Postgres as a story",
+}
+NO_PREFERENCE = "none"
+_FORMATS = {
+    NO_PREFERENCE if kind is Format.BRIEF else kind.value: f"{kind.title()}, up to {WORDS[kind][1]:,} words"
+    for kind in Format
+}
+_AUDIENCES = {
+    NO_PREFERENCE: "Technical decision-maker",
+    "executive": "Executive",
+    "engineer": "Engineer",
+    "newcomer": "Newcomer",
+}
+_LANGUAGES = {
+    NO_PREFERENCE: "The one I ask in",
+    "de": "Deutsch",
+    "en": "English",
+    "es": "Español",
+    "fr": "Français",
+    "it": "Italiano",
+    "nl": "Nederlands",
+    "pt": "Português",
+    "tr": "Türkçe",
+    "ru": "Русский",
+    "ja": "日本語",
+    "zh": "中文",
+    "ko": "한국어",
+}
+MENUS = {"format": _FORMATS, "audience": _AUDIENCES, "language": _LANGUAGES}  # by field of `Preferences`
+
+
+@dataclass(frozen=True)
+class Home:
+    questions: Sequence[Asked]
+    bookings: Sequence[Booking]
+    links: Mapping[Thread, str]
+    preferences: Preferences
+    spent_usd: float
+    cap_usd: float
+
+
+def view(home: Home) -> Json:
+    parts = {
+        "Ask me anything that needs research": _examples(),
+        "Your recent questions": _questions(home),
+        "Your watches": watches.listing(home.bookings, home.links)
+        or prose.note("None yet. Reply “watch this weekly” to an answer, and I will report what changes."),
+        "Your defaults": _defaults(home.preferences),
+        "Spending": _spending(home),
+    }
+    headed = ([*prose.heading(Heading(text=title, level=1)), *part] for title, part in parts.items())
+    return {"type": "home", "blocks": [block for part in headed for block in part]}
+
+
+def prompts() -> list[Json]:
+    return [{"title": title, "message": message} for title, message in EXAMPLES.items()]
+
+
+def _examples() -> list[Json]:
+    examples = [*EXAMPLES.values(), "Every Monday at 9, what's new with Valkey"]
+    return [
+        *prose.paragraph(plain("Mention me in a channel, or send me a direct message. Try one of these:")),
+        *prose.listing([(Span(text=example, italic=True),) for example in examples], numbered=False),
+        *prose.note("Every sentence is checked against a quoted source. You can attach files and tables."),
+    ]
+
+
+def _questions(home: Home) -> list[Json]:
+    lines = [watches.titled(asked.text, home.links.get(asked.thread)) for asked in home.questions]
+    return list(prose.listing(lines, numbered=False)) or prose.note("None yet. Only you see this list.")
+
+
+def _defaults(preferences: Preferences) -> list[Json]:
+    chosen = preferences.model_dump(mode="json")
+    menus = (
+        controls.labelled_menu(name.title(), f"{actions.PREFER}-{name}", menu, chosen[name] or NO_PREFERENCE)
+        for name, menu in MENUS.items()
+    )
+    return [*menus, *prose.note("Whatever a message asks for wins over these.")]
+
+
+def _spending(home: Home) -> list[Json]:
+    words = f"This workspace has spent ${home.spent_usd:,.2f} of its ${home.cap_usd:,.2f} today."
+    if home.spent_usd >= home.cap_usd:
+        words += " No question or watch will run until the day is over."
+    return [*prose.paragraph(plain(words)), *prose.note("The day starts at midnight UTC.")]

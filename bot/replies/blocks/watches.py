@@ -1,0 +1,38 @@
+"""Watches, as a thread and the Home tab show them."""
+
+from collections.abc import Mapping, Sequence
+
+from bot.replies.blocks import controls, prose
+from bot.replies.blocks.message import Message, with_preview
+from bot.replies.blocks.text import Json, shorten
+from bot.runs.keys import Thread
+from bot.runs.watches import Booking
+from specialists.documents.page import Span, plain
+
+_TOPIC_LENGTH = 120
+_SCHEDULE_LENGTH = 200
+
+
+def message(words: str, bookings: Sequence[Booking] = (), links: Mapping[Thread, str] = {}) -> Message:
+    return with_preview([*prose.paragraph(plain(words)), *listing(bookings, links)])
+
+
+def listing(bookings: Sequence[Booking], links: Mapping[Thread, str]) -> list[Json]:
+    return [block for booking in bookings for block in _entry(booking, links.get(booking.thread))]
+
+
+def titled(text: str, link: str | None, *, bold: bool = False) -> tuple[Span, ...]:
+    """A question on one line, with the way to its thread."""
+    title = Span(text=shorten(text, _TOPIC_LENGTH), bold=bold)
+    return (title, Span(text=" · "), Span(text="Open thread", url=link)) if link else (title,)
+
+
+def _entry(booking: Booking, link: str | None) -> list[Json]:
+    schedule = booking.watch.schedule
+    due = schedule.local(booking.due)
+    when = shorten(schedule.in_words(), _SCHEDULE_LENGTH)
+    times = Span(text=f"\nReports {when}.\nNext: {due:%A} {due.day} {due:%B %Y at %H:%M}.")
+    return [
+        *prose.paragraph([*titled(booking.watch.topic, link, bold=True), times]),
+        controls.end_watch(str(booking.thread)),
+    ]

@@ -1,0 +1,54 @@
+"""Feedback beside what it was about, which only a thread's dossier knows."""
+
+from datetime import datetime
+
+from bot.runs import feedback
+from bot.runs.feedback import Feedback
+from bot.runs.keys import Store, Thread
+from bot.runs.record import ThreadRecord
+from specialists.chains.dossier import Dossier, Turn
+from specialists.record import Record
+from specialists.roster import Route
+from workers import dossiers
+
+
+class Rating(Record):
+    id: str
+    at: datetime
+    user: str
+    rating: str
+    reason: str
+    text: str  # the message that the document answered
+    earlier: str | None  # the question that it followed
+    addressed: bool
+    watch: bool
+    route: Route
+    wanted: Route | None
+    channel: str
+    thread: str
+
+
+async def ratings(store: Store) -> list[Rating]:
+    """Oldest first."""
+    found = []
+    async for thread, given in feedback.by_thread(store):
+        dossier = await dossiers.load(ThreadRecord(store, thread, token=""))  # reading needs no token
+        found += [
+            _rating(thread, one, dossier, turn) for one in given if (turn := dossier.turn(one.request_id))
+        ]
+    return sorted(found, key=lambda rating: rating.at)
+
+
+def _rating(thread: Thread, given: Feedback, dossier: Dossier, turn: Turn) -> Rating:
+    earlier = dossier.earlier(turn)
+    return Rating(
+        **given.model_dump(exclude={"request_id"}),
+        id=f"{thread}:{given.request_id}:{given.user}",
+        text=turn.request.text,
+        earlier=earlier.request.text if earlier else None,
+        addressed=turn.request.addressed,
+        watch=turn.request.watch,
+        route=turn.route,
+        channel=thread.channel,
+        thread=thread.ts,
+    )
