@@ -9,6 +9,7 @@ from typing import TypeVar, TypeVarTuple, cast
 from specialists.settings import FileSettings
 from specialists.sources.child import warm_up
 from specialists.sources.process import Crashed, Reader
+from specialists.tasks import wind_up
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -17,6 +18,7 @@ LONG_CALLS_AT_ONCE = 3
 QUICK_CALLS_AT_ONCE = 2
 QUICK_CALL_SECONDS = 10
 _SECONDS_BEFORE_GROWING = 0.1  # starting a process costs more than waiting for a few pages
+_SECONDS_OF_GRACE = 1  # no caller waits for it: a shared fetch is cancelled and left behind
 _SECONDS_TO_START = 60
 _IDLE_READERS = 3
 _IDLE_MEGABYTES = 120  # a process seldom gives memory back, so a swollen one is replaced
@@ -41,13 +43,23 @@ class Isolation:
     async def run(self, function: Callable[[*Args], T], *args: *Args) -> T:
         """Call a module-level function. Its Failures pass through; any other end is Unreadable."""
         async with self._long:
-            return cast(T, await self._call(function, args, self._settings.reader_seconds))
+            return cast(
+                T, await self._call(await self._take(), function, args, self._settings.reader_seconds)
+            )
 
     async def run_quick(self, function: Callable[[*Args], T], *args: *Args) -> T:
         """The same for work that takes milliseconds, which never queues behind `run`."""
         async with self._quick:
             seconds = min(QUICK_CALL_SECONDS, self._settings.reader_seconds)
-            return cast(T, await self._call(function, args, seconds))
+            call = asyncio.create_task(self._call(await self._take(), function, args, seconds))
+            try:
+                await asyncio.wait([call])
+            except asyncio.CancelledError:
+                # Cancelling costs a process, and starting another costs far more than the rest of this call.
+                await asyncio.wait([call], timeout=_SECONDS_OF_GRACE)
+                await wind_up([call])
+                raise
+            return cast(T, call.result())
 
     async def close(self) -> None:
         self._is_open = False
@@ -58,9 +70,8 @@ class Isolation:
         await asyncio.gather(*self._endings)
 
     async def _call(
-        self, function: Callable[..., object], args: tuple[object, ...], seconds: float
+        self, reader: Reader, function: Callable[..., object], args: tuple[object, ...], seconds: float
     ) -> object:
-        reader = await self._take()
         try:
             result, failure = await reader.call(function, args, seconds, self._settings.reader_memory_mb)
         except BaseException:

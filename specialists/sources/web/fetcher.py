@@ -25,6 +25,7 @@ __all__ = ["TurnedAway", "Web", "open_web"]
 PAGES_AT_ONCE = 200
 CACHE_BYTES = 40 * MB
 
+_MANY_PAGES = 50
 _QUICK_BYTES = 2 * MB
 _WALL = re.compile(
     r"just a moment|access denied|attention required|are you a (?:robot|human)"
@@ -54,6 +55,11 @@ class Web:
         if not fresh and (known := self._cache.get(address)):
             return known
         return await self._fetches.get(address)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether so many pages are under way that a late one may be waiting for us, and not for its site."""
+        return len(self._fetches) > _MANY_PAGES
 
     async def _fetch(self, url: URL) -> SourceText:
         async with self._turns:

@@ -18,6 +18,9 @@ class Shared(Generic[T]):
         self._tasks: dict[URL, asyncio.Task[T]] = {}
         self._waiting: Counter[URL] = Counter()
 
+    def __len__(self) -> int:
+        return len(self._tasks)
+
     async def get(self, url: URL) -> T:
         if url not in self._tasks:
             self._tasks[url] = asyncio.create_task(self._work(url))

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -63,15 +64,20 @@ class Reader:
         hits = [
             hit for hit in await search if self.choice.allows(hit.url, hit.date) and self._is_new(hit.url)
         ]
-        reads = {asyncio.create_task(self._read(hit, _VITAL_PAGE_SECONDS)): hit for hit in hits}
+        reads = {asyncio.create_task(self._read(hit, None)): hit for hit in hits}
 
         def enough() -> bool:
             return sum(read.done() and read.result() for read in reads) >= math.floor(len(reads) * _ENOUGH)
 
         try:
+            began = time.monotonic()
             await wait_for_enough(list(reads), enough, then=_MOMENT_SECONDS, at_most=_PAGE_SECONDS)
+            while self.web.is_behind and not (enough() or all(read.done() for read in reads)):
+                began = time.monotonic()
+                await wait_for_enough(list(reads), enough, then=_MOMENT_SECONDS, at_most=_PAGE_SECONDS)
             subjects = await self.subjects()
-            await asyncio.gather(*(read for read, hit in reads.items() if is_own_page(hit.url, subjects)))
+            if vital := [read for read, hit in reads.items() if is_own_page(hit.url, subjects)]:
+                await asyncio.wait(vital, timeout=began + _VITAL_PAGE_SECONDS - time.monotonic())
             late = (hit for read, hit in reads.items() if not read.done())
             self.unread += [Unread(name=hit.title, url=hit.url, reason=_TOO_SLOW) for hit in late]
         finally:
@@ -84,7 +90,7 @@ class Reader:
         self._tried.add(canonical(url))
         return not known
 
-    async def _read(self, hit: Hit, seconds: float, *, given: bool = False) -> bool:
+    async def _read(self, hit: Hit, seconds: float | None, *, given: bool = False) -> bool:
         try:
             async with asyncio.timeout(seconds):
                 source = await self._fetch(hit, given)
