@@ -70,9 +70,11 @@ class Narrator:
         key = f"{self._request_id}:{line.key}"
         mark = mark_of(key)
         closed = blocks.status(line.text, self._request_id, self._phrases())
-        if self._lines.empty() and not await STOP_BUTTONS.take(
-            self._record.store, f"{self._record.thread}:{key}"
-        ):
+        store, thread = self._record.store, self._record.thread
+        has_button = self._lines.empty() and not await STOP_BUTTONS.take(store, f"{thread}:{key}")
+        if has_button or await self._record.is_open(mark):
+            self._poster.open_statuses[mark] = closed
+        if has_button:
             ts = await self._poster.post(key, self._working(line.text), closed)
         else:
             ts = await self._poster.post(key, closed)
@@ -88,7 +90,9 @@ class Narrator:
 
     async def _close(self, status: _Status) -> None:
         async with self._updating:  # an update that landed later would bring the button back
+            await self._record.confirm()
             await closings.file(self._record.store, self._record.thread, status.mark)
+            self._poster.open_statuses.pop(status.mark, None)
 
     async def _stop_showing(self) -> None:
         async with self._updating:

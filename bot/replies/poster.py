@@ -15,8 +15,10 @@ from itertools import count
 import aiohttp
 import structlog
 
+from bot.replies import notices
 from bot.replies.api import TRIES, Json, Refused, Slack, TooFast, Unsure, posting
 from bot.replies.blocks import Message
+from bot.runs import closings, inbox
 from bot.runs.record import ThreadRecord
 
 log = structlog.get_logger()
@@ -56,6 +58,8 @@ class Poster:
         self._bot_user = bot_user
         self._unsettled: set[str] = set()  # may be in the thread without the record knowing
         self._doubted = False
+        self._kept: dict[str, str] = {}  # Slack's id for each mark, which outlives a deleted record
+        self.open_statuses: dict[str, Message] = {}  # what each must become, by mark
 
     async def resume(self) -> None:
         """Find out what became of the posts that an earlier holder had begun."""
@@ -106,10 +110,16 @@ class Poster:
             self._doubted = False
 
     async def abandon(self) -> None:
-        """The thread is lost. A post that was on its way may have crossed with the new holder's."""
+        """The thread is lost. What was on its way may have landed after the new holder's last word."""
+        store, thread = self.record.store, self.record.thread
+        await asyncio.sleep(SETTLING_SECONDS)
         if self._unsettled:
-            await asyncio.sleep(SETTLING_SECONDS)
             await self._read_back(self._unsettled)
+        for mark, closed in self.open_statuses.items():
+            if ts := self._kept.get(mark) or await self.record.posted(mark):
+                await closings.repeat(store, thread, ts, _stored(closed))
+        if not await inbox.has_orders(store, thread):
+            await notices.set_pane(self.slack, thread, "active")
 
     async def _post(self, key: str, message: Message, closed: Message | None = None) -> str:
         mark = mark_of(key)
@@ -124,9 +134,7 @@ class Poster:
             except Refused as refusal:
                 raise Unreachable(refusal.code) from refusal
 
-        return await self._once(
-            mark, "chat.postMessage", send, json.dumps(asdict(closed)) if closed else None
-        )
+        return await self._once(mark, "chat.postMessage", send, _stored(closed) if closed else None)
 
     async def _once(
         self,
@@ -154,6 +162,7 @@ class Poster:
                 if failed == tries and not await self.record.posted(mark):
                     raise
         self._unsettled.discard(mark)
+        self._kept[mark] = slack_id
         return slack_id
 
     async def _read_back(self, marks: set[str]) -> None:
@@ -198,6 +207,10 @@ class Poster:
                 if (await self.slack.call("files.info", file=file_id))["file"].get("shares") != {}:
                     return
                 await asyncio.sleep(0.5)
+
+
+def _stored(message: Message) -> str:
+    return json.dumps(asdict(message))
 
 
 def _marks_in(message: Json) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ Slack's allowance of updates can put minutes between the end of a step and its c
 here, where they hold no run back and any worker can see to them.
 """
 
+import json
 from typing import Any, NamedTuple
 
 from pydantic import Json
@@ -52,6 +53,12 @@ class Taken(NamedTuple):
 async def file(store: Store, thread: Thread, mark: str = "") -> None:
     """Have one of the thread's open statuses closed, or all of them."""
     await store.script(_FILE, [store.record(thread), store.key("closings")], FORMAT, thread.channel, mark)
+
+
+async def repeat(store: Store, thread: Thread, ts: str, message: str) -> None:
+    """Have a status closed whatever the record says, as a late update may have opened it again."""
+    closing = {"format": FORMAT, "channel": thread.channel, "ts": ts, "message": message}
+    await store.redis.zadd(store.key("closings"), {json.dumps(closing): 0})
 
 
 async def take(store: Store) -> Taken | None:

@@ -32,6 +32,12 @@ return math.min(redis.call('RPUSH', inbox, id), 2)
 """
 )
 
+_BAR = """
+if redis.call('HSETNX', KEYS[1], ARGV[1], '') == 1 and redis.call('HLEN', KEYS[1]) == 1 then
+    redis.call('EXPIRE', KEYS[1], ARGV[2])
+end
+"""
+
 
 class Arrival(IntEnum):
     SEEN_BEFORE = 0
@@ -58,6 +64,10 @@ async def is_known(store: Store, thread: Thread) -> bool:
     return bool(await store.redis.hexists(store.record(thread), "format"))
 
 
+async def has_orders(store: Store, thread: Thread) -> bool:
+    return bool(await store.redis.exists(store.inbox(thread)))
+
+
 async def has_asked(store: Store, thread: Thread, user: str) -> bool:
     return bool(await store.redis.hexists(store.record(thread), f"asker:{user}"))
 
@@ -65,6 +75,8 @@ async def has_asked(store: Store, thread: Thread, user: str) -> bool:
 async def forget(store: Store, thread: Thread, deleted_ts: str) -> bool:
     """Drop the thread's data if the deleted message began the thread, or was its first question."""
     record = store.record(thread)
+    # The news of a deletion can overtake a message that Slack has to deliver again.
+    await store.script(_BAR, [record], f"order:{deleted_ts}", REDELIVERY_SECONDS)
     question = await store.redis.hget(record, "question")
     if question is None or (deleted_ts != thread.ts and deleted_ts.encode() != question):
         return False

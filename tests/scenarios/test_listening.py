@@ -152,6 +152,20 @@ def test_a_deleted_question_takes_its_data_and_does_not_come_back(rig, replies):
     assert len(rig.claude.calls_of("router")) == 1
 
 
+def test_a_question_that_arrives_after_the_news_of_its_deletion_is_not_answered(rig, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(rig.slack, "events", set())
+        thread = rig.ask(QUESTION)
+    event = thread.question.raw | {"type": "app_mention", "channel": thread.channel}
+    thread.delete()
+    rig.slack.settle()
+    rig.slack.send_event(event)
+    rig.settle()
+
+    assert not rig.claude.calls
+    assert 0 < rig.redis.ttl(rig.key("thread", thread.channel, thread.ts)) <= 3600
+
+
 def test_deleting_the_question_ends_its_run(rig):
     with rig.claude.hold("writer") as writer:
         thread = rig.ask(QUESTION)

@@ -1,0 +1,72 @@
+"""A holder stalls, is replaced, and what it was sending lands after its successor has finished."""
+
+import asyncio
+
+import pytest
+
+from bot.replies import notices
+from bot.replies.closer import close_next
+from bot.replies.narrator import Narrator
+from bot.replies.poster import Poster
+from bot.runs import closings, inbox, line
+from bot.runs.keys import Thread
+from bot.runs.orders import Help
+from bot.runs.record import Lost
+from specialists.documents.wording import Phrases
+from specialists.host import Narration, Progress
+
+
+async def close_all(workspace):
+    while await closings.backlog(workspace.store):
+        await close_next(workspace.slack, workspace.store)
+
+
+@pytest.mark.parametrize("late", ["chat.postMessage", "chat.update"])
+async def test_a_stop_button_that_lands_late_is_taken_off(
+    workspace, thread, record, take_over, monkeypatch, late
+):
+    poster, send, landed = (
+        Poster(workspace.slack, record, workspace.me.user),
+        workspace.slack.send,
+        asyncio.Event(),
+    )
+
+    async def stall(method, **arguments):
+        if method != late:
+            return await send(method, **arguments)
+        monkeypatch.setattr(workspace.slack, "send", send)
+        await take_over()
+        await closings.file(workspace.store, record.thread)
+        await close_all(workspace)
+        answer = await send(method, **arguments)
+        landed.set()
+        return answer
+
+    async def narrate():
+        async with asyncio.TaskGroup() as tasks:
+            narrator = Narrator(poster, thread.ts, Phrases, tasks)
+            narrator.emit(Narration("before", "Researcher → Writer."))
+            narrator.emit(Progress("Searching", ()))
+            await landed.wait()
+            await narrator.finish()
+
+    monkeypatch.setattr(workspace.slack, "send", stall)
+    with pytest.RaisesGroup(Lost):
+        await narrate()
+    assert thread.buttons == ["Stop"]
+
+    await poster.abandon()
+    await close_all(workspace)
+    assert (thread.text, thread.buttons) == ("Researcher → Writer.", [])
+
+
+async def test_the_pane_is_not_left_processing(slack, workspace, store):
+    shown = slack.dm("help")
+    thread = Thread(shown.channel, shown.ts)
+    await inbox.put(store, thread, Help(id=shown.ts, user=shown.user))
+    [record] = await line.claim(store, 1, lease=0)
+    await record.finish(shown.ts)
+    await notices.set_pane(workspace.slack, thread, "processing")
+
+    await Poster(workspace.slack, record, workspace.me.user).abandon()
+    assert shown.status == "active"
