@@ -1,5 +1,6 @@
 """Fetches what people attach. The bot's token goes to Slack and nowhere else."""
 
+import asyncio
 from pathlib import Path
 
 import aiohttp
@@ -13,6 +14,7 @@ from specialists.settings import FileSettings
 
 SLACK_DOMAINS = ("slack.com", "slack-gov.com", "slack-files.com", "slack-edge.com")
 REDIRECTS = 3
+PAUSES = (0.5, 2)  # seconds before each further try
 TIMEOUT = aiohttp.ClientTimeout(total=300, sock_read=30)
 MEGABYTE = 1024 * 1024
 NO_SCOPE = "the app lacks the files:read scope. Ask an admin to add it and reinstall the app"
@@ -35,14 +37,14 @@ async def download(slack: Slack, attachment: Attachment, settings: FileSettings,
     address = file.get("url_private_download") or file.get("url_private")
     if file.get("is_external") or not address:
         raise _unreadable(attachment, "it is not stored in Slack. Please attach the file itself")
-    try:
-        async with await _open(slack, attachment, URL(address)) as response:
-            size = await _save(response, attachment, settings, path)
-    except (aiohttp.ClientError, TimeoutError) as error:
-        raise _unreadable(attachment, "the download from Slack failed. Please try again") from error
-    # The login page comes with status 200. Only its size tells it from an HTML file that was attached.
-    if response.content_type == "text/html" and size != attachment.size:
-        raise _unreadable(attachment, f"Slack sent its login page instead, which means that {NO_SCOPE}")
+    for pause in (*PAUSES, None):
+        try:
+            await _fetch(slack, attachment, URL(address), settings, path)
+            return
+        except (aiohttp.ClientError, TimeoutError) as error:
+            if pause is None:
+                raise _unreadable(attachment, "the download from Slack failed. Please try again") from error
+            await asyncio.sleep(pause)
 
 
 def is_slack(url: URL, api: URL) -> bool:
@@ -59,6 +61,14 @@ async def _info(slack: Slack, attachment: Attachment) -> Json:
     except Unsure as error:
         raise _unreadable(attachment, "Slack did not answer. Please try again") from error
     return file
+
+
+async def _fetch(slack: Slack, attachment: Attachment, url: URL, settings: FileSettings, path: Path) -> None:
+    async with await _open(slack, attachment, url) as response:
+        size = await _save(response, attachment, settings, path)
+    # The login page comes with status 200. Only its size tells it from an HTML file that was attached.
+    if response.content_type == "text/html" and size != attachment.size:
+        raise _unreadable(attachment, f"Slack sent its login page instead, which means that {NO_SCOPE}")
 
 
 async def _open(slack: Slack, attachment: Attachment, url: URL) -> aiohttp.ClientResponse:

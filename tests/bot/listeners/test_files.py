@@ -36,6 +36,16 @@ async def test_the_token_does_not_follow_a_file_to_another_server(slack, workspa
     assert not elsewhere.calls
 
 
+async def test_a_download_that_fails_is_tried_again_but_not_for_ever(slack, workspace, tmp_path):
+    attachment = Attachment(name="", handle=slack.workspace.add_file("notes.txt", b"Notes").id)
+    slack.faults.fail("download", "server", times=4)
+
+    with pytest.raises(Unreadable, match="download from Slack failed"):
+        await files.download(workspace.slack, attachment, FileSettings(), tmp_path / "f")
+    await files.download(workspace.slack, attachment, FileSettings(), tmp_path / "f")
+    assert (tmp_path / "f").read_bytes() == b"Notes"
+
+
 async def test_a_missing_scope_is_named(slack, workspace):
     slack.scopes.remove("files:read")
 
