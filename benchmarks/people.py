@@ -1,0 +1,167 @@
+"""What the soak's people do, and the account of what each of them was owed and saw."""
+
+import asyncio
+import random
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tests.rig import Rig
+from tests.standins.slack.delivery import Envelope
+from tests.standins.slack.screen import Shown
+from tests.standins.slack.surfaces import Thread
+from tests.standins.web.faults import FAULTS
+
+QUESTIONS = (
+    "Tell me about spaced repetition",
+    "Compare Notion vs Obsidian",
+    "Give me an analysis of spaced repetition",
+    "Make the case for spaced repetition as a story",
+    "How much does Notion Plus cost?",
+    "Tell me about Logseq <https://faults.example/{fault}>",
+)
+FOLLOW_UPS = (
+    "shorter",
+    "make it an email",
+    "now add Logseq",
+    "analyse that",
+    "where does the price come from?",
+)
+TABLE = {"sales.csv": b"region,amount\nNorth,10\nNorth,35\nSouth,20\nWest,5\n"}
+CHANNELS = 40
+PATIENCE_SECONDS = 300
+
+_STATUS = re.compile(r"^[\w ]+( → [\w ]+)+\. |^Writer\. |→ [\w ]+\.$|this is in line", re.MULTILINE)
+_FOOTER = re.compile(r"checked, \d+ cut")
+
+
+@dataclass
+class Request:
+    """A message or a press that is owed one ending."""
+
+    kind: str
+    thread: Thread
+    since: str  # a ts
+    envelopes: list[Envelope]
+    until: str = "9"  # the ts of the thread's next request
+    is_void: bool = False  # its question was deleted, or its channel archived
+
+    @property
+    def replies(self) -> list[Shown]:
+        return [reply for reply in self.thread.replies if self.since < reply.ts < self.until]
+
+    @property
+    def endings(self) -> list[Shown]:
+        return [reply for reply in self.replies if _is_ending(reply)]
+
+    @property
+    def is_owed(self) -> bool:
+        return not self.is_void and any(envelope.acked for envelope in self.envelopes)
+
+    async def delivered(self) -> None:
+        await _until(lambda: all(envelope.done for envelope in self.envelopes))
+
+    async def ended(self) -> bool:
+        await self.delivered()
+        await _until(lambda: bool(self.endings) or not self.is_owed)
+        return bool(self.endings)
+
+    @property
+    def has_a_double(self) -> bool:
+        first_lines = Counter(reply.text.partition("\n")[0] for reply in self.replies)
+        return len(self.endings) > 1 or any(count > 1 for count in first_lines.values())
+
+    @property
+    def outcome(self) -> str:
+        if not self.endings:
+            return "withdrawn" if self.is_void else "lost" if self.is_owed else "never acknowledged"
+        text = self.endings[0].text
+        return "document" if _FOOTER.search(text) else text[:48]
+
+
+@dataclass
+class Crowd:
+    rig: Rig
+    limit: int
+    requests: list[Request] = field(default_factory=list)
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.requests) >= self.limit
+
+    async def converse(self, number: int, dice: random.Random) -> None:
+        """One person's thread: a question, perhaps a change of mind, and perhaps more requests."""
+        mishap = dice.choices(["none", "stop", "delete", "archive"], [84, 10, 4, 2])[0]
+        request = self._ask(number, dice, own_channel=mishap == "archive")
+        if mishap != "none":
+            await asyncio.sleep(dice.uniform(0, 15))
+            await request.delivered()
+            self._interrupt(request, mishap, dice)
+        while await request.ended() and mishap == "none":
+            await asyncio.sleep(dice.uniform(1, 5))
+            can_retry = "Retry" in request.endings[0].buttons
+            if self.is_done or dice.random() > (0.6 if can_retry else 0.3):
+                return
+            request = self._go_on(request, dice, retry=can_retry)
+
+    def _ask(self, number: int, dice: random.Random, *, own_channel: bool) -> Request:
+        slack, user = self.rig.slack, f"U{number:06d}"
+        text, files = (
+            ("Analyse this table", TABLE) if dice.random() < 0.05 else (dice.choice(QUESTIONS), None)
+        )
+        text = text.format(fault=dice.choice(list(FAULTS)))
+        if not own_channel and dice.random() < 0.1:
+            thread = slack.dm(text, user=user, files=files)
+        else:
+            channel = f"C0OWN{number}" if own_channel else f"C0SHARED{dice.randrange(CHANNELS)}"
+            thread = slack.mention(text, user=user, channel=channel, files=files)
+        return self._note(Request("question", thread, thread.ts, thread.envelopes))
+
+    def _interrupt(self, request: Request, mishap: str, dice: random.Random) -> None:
+        thread = request.thread
+        working = [reply for reply in thread.replies if "Stop" in reply.buttons]
+        request.kind, request.is_void = f"question, then {mishap}", mishap != "stop"
+        if mishap == "delete":
+            thread.delete()
+        elif mishap == "archive":
+            self.rig.slack.archive(thread.channel)
+        elif thread.channel.startswith("D"):
+            thread.stop_session()
+        elif working and dice.random() < 0.7:
+            thread.click("Stop", on=working[-1])
+        else:
+            thread.reply("stop")
+
+    def _go_on(self, last: Request, dice: random.Random, *, retry: bool) -> Request:
+        slack, thread = self.rig.slack, last.thread
+        last.until = slack.workspace.new_ts()
+        if retry:
+            return self._note(
+                Request("retry", thread, last.until, [thread.click("Retry", on=last.endings[0])])
+            )
+        text = f"<@{slack.BOT_USER}> {dice.choice(FOLLOW_UPS)}"
+        _, envelopes = slack.write(
+            slack.workspace.join(thread.channel), text, thread.user, thread_ts=thread.ts
+        )
+        return self._note(Request("follow-up", thread, last.until, envelopes))
+
+    def _note(self, request: Request) -> Request:
+        self.requests.append(request)
+        return request
+
+
+def _is_part(reply: Shown) -> bool:
+    """Whether it opens a document whose blocks were refused, and which goes on in the next message."""
+    return not reply.blocks and len(reply.raw["text"]) > 2000 and not _FOOTER.search(reply.text)
+
+
+def _is_ending(reply: Shown) -> bool:
+    return bool(_FOOTER.search(reply.text)) or not (_STATUS.search(reply.text) or _is_part(reply))
+
+
+async def _until(holds: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds() and time.monotonic() < deadline:  # noqa: ASYNC110 (the stand-in has no events)
+        await asyncio.sleep(1)

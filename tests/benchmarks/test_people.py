@@ -1,0 +1,33 @@
+"""The soak's account has to notice what it promises to rule out."""
+
+import pytest
+
+from benchmarks.people import Request
+from tests.standins.slack.delivery import Attempt, Envelope
+
+BEFORE, HANDOFF = "Researcher → Writer. Researching tea.", "24 findings from 9 sources → Writer."
+FOOTER = "Researcher → Writer · 9 sources read · 20 sentences checked, 0 cut · 14 s · $0.07"
+BRIEF, OTHER_BRIEF, OPENING = f"Tea\n{FOOTER}", f"On tea\n{FOOTER}", "Tea\n" + "It is a drink. " * 200
+
+
+@pytest.mark.parametrize(
+    ("replies", "outcome", "has_a_double"),
+    [
+        ([BEFORE, HANDOFF, BRIEF], "document", False),
+        ([BEFORE, HANDOFF, OPENING, f"Sources\n{FOOTER}"], "document", False),
+        ([BEFORE, "Stopped."], "Stopped.", False),
+        ([BEFORE, HANDOFF], "lost", False),
+        ([BEFORE, HANDOFF, OPENING], "lost", False),
+        ([BEFORE, HANDOFF, BRIEF, OTHER_BRIEF], "document", True),
+        ([BEFORE, "Stopped.", BRIEF], "Stopped.", True),
+        ([BEFORE, BEFORE, HANDOFF, BRIEF], "document", True),
+        ([BEFORE, HANDOFF, OPENING, BRIEF], "document", True),
+    ],
+)
+def test_what_a_thread_shows_is_judged(slack, replies, outcome, has_a_double):
+    thread = slack.say("Tell me about tea")
+    for text in replies:
+        thread.reply(text, user=slack.BOT_USER)
+    request = Request("question", thread, thread.ts, [Envelope({}, [Attempt(0, acked=True, seconds=0)])])
+
+    assert (request.outcome, request.has_a_double) == (outcome, has_a_double)
