@@ -1,5 +1,6 @@
 """The `specialists` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -67,8 +68,11 @@ def ask(
     ] = None,
 ) -> None:
     """Answer one question here, with neither Slack nor Redis."""
+    gc.disable()  # imports make no garbage, and searching them for some, now and at exit, takes half a second
     from cli import ask
 
+    gc.freeze()
+    gc.enable()
     with plain_errors():
         ask.ask(text, file or [], as_json, out)
 

@@ -1,6 +1,5 @@
 """The first step of every run: works out what is asked, while the first searches are already under way."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,12 +9,12 @@ from specialists.chains.commands import Command, recognise
 from specialists.chains.dossier import Assignment, Turn, Work
 from specialists.chains.router import Routing, route, today
 from specialists.chains.run import Run
+from specialists.chains.scoping import planning
 from specialists.chains.situation import with_situation
 from specialists.documents.formats import Format
 from specialists.failures import Failure, Unreadable
 from specialists.request import Remark, Request
 from specialists.roster import Route, Specialist
-from specialists.team.scouting.planner import Plan, plan
 from specialists.team.scouting.searches import SourceChoice
 
 _TAKE_NOTES = (Specialist.FORMATTER, Specialist.WRITER)
@@ -35,10 +34,6 @@ async def take_in(run: Run) -> Assignment:
     return assignment
 
 
-def plan_for(run: Run, question: str, earlier: Plan | None = None) -> asyncio.Task[Plan]:
-    return run.once(f"plan: {question}", lambda: plan(run.desk, question, earlier))
-
-
 async def _routed(run: Run, request: Request, latest: Turn | None) -> Assignment:
     corrections = run.turn.corrections
     corrected = request.model_copy(update={"text": "\n".join([request.text, *corrections])})
@@ -47,7 +42,7 @@ async def _routed(run: Run, request: Request, latest: Turn | None) -> Assignment
         with suppress(Unreadable):  # here it is only background; where it is a source, it is asked for again
             thread = await run.host.remarks()
     if latest is None and request.addressed:
-        plan_for(run, own_words(corrected))
+        planning(run, own_words(corrected))
         # Where there is other material it may be all that is needed, and then nothing is searched.
         if not thread and not Brought.by(request):
             run.opening_searches = run.searches.opening(own_words(corrected), SourceChoice())

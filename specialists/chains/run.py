@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, cast
@@ -20,6 +20,7 @@ from specialists.sources.isolation import Isolation
 from specialists.sources.web.fetcher import Web
 from specialists.tasks import wind_up
 from specialists.team.commission import Commission
+from specialists.team.notes import Reading
 from specialists.team.scouting.searches import Search, Searches
 
 T = TypeVar("T")
@@ -98,6 +99,9 @@ class Run:
         if name not in self._tasks:
             self._tasks[name] = asyncio.create_task(started())
         return self._tasks[name]
+
+    def reading(self, docs: Sequence[int]) -> Reading:
+        return Reading(self.dossier.library, tuple(docs), self.tools.settings.context_chars)
 
     def has_begun(self, name: Step) -> bool:
         return name in self._tasks or getattr(self.work, name) is not None

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
-from specialists.chains.dossier import Shelf
 from specialists.chains.gathering import gather, gather_more, no_sources
 from specialists.chains.handoffs import hand_over
+from specialists.chains.noting import TakeNotes, may_search, noted
 from specialists.chains.own_material import NOTES_TITLE, workbook_of
 from specialists.chains.run import Run
 from specialists.chains.situation import with_situation
@@ -17,7 +17,7 @@ from specialists.team import competitive_analyst as analyst
 from specialists.team.computing import Computed, compute, findings_from, plots_from
 from specialists.team.data_analyzer import Analysis, analyse
 from specialists.team.formatter import format_notes
-from specialists.team.notes import Note, Reading
+from specialists.team.notes import Note
 from specialists.team.researcher import research
 from specialists.team.scouting.planner import Plan, gaps
 from specialists.team.storyteller import Story, tell
@@ -33,26 +33,15 @@ _MOST_NOTE_LINES = 300
 
 
 async def researcher(run: Run) -> list[Note]:
-    shelf = await gather(run)
-
-    async def produce() -> list[Note]:
-        return await _deepened(
-            run, await research(run.desk, run.commission, shelf.plan, _reading(run, shelf))
-        )
-
-    return await run.step("research", produce)
+    await gather(run)
+    return await run.step("research", lambda: _deepened(run, research))
 
 
 async def competitive_analyst(run: Run) -> list[Note]:
-    shelf = await gather(run)
-    if len(shelf.plan.subjects) < 2:
-        raise Failure(run.phrases("no_rivals", subject=", ".join(shelf.plan.subjects) or "this"))
-
-    async def produce() -> list[Note]:
-        notes = await analyst.assess(run.desk, run.commission, shelf.plan, _reading(run, shelf))
-        return await _deepened(run, notes)
-
-    return await run.step("assessment", produce)
+    subjects = (await gather(run)).plan.subjects
+    if len(subjects) < 2:
+        raise Failure(run.phrases("no_rivals", subject=", ".join(subjects) or "this"))
+    return await run.step("assessment", lambda: _deepened(run, analyst.assess))
 
 
 async def formatter(run: Run, note_taker: NoteTaker) -> list[Finding]:
@@ -116,10 +105,6 @@ def _missed_most(run: Run) -> tuple[Unread, ...]:
     return (*vital, *[page for page in shelf.unread if page not in vital][:_OTHER_UNREAD])
 
 
-def _reading(run: Run, shelf: Shelf) -> Reading:
-    return Reading(run.dossier.library, shelf.docs, run.tools.settings.context_chars)
-
-
 async def _formatted(run: Run, notes: Sequence[Note], plan: Plan) -> list[Finding]:
     first = run.dossier.next_finding_number()
     return await asyncio.to_thread(
@@ -127,17 +112,18 @@ async def _formatted(run: Run, notes: Sequence[Note], plan: Plan) -> list[Findin
     )
 
 
-async def _deepened(run: Run, notes: list[Note]) -> list[Note]:
+async def _deepened(run: Run, take_notes: TakeNotes) -> list[Note]:
     """For "in depth": more rounds, each aimed at the gaps and disagreements of the one before."""
+    notes = await noted(run, take_notes)
     shelf = await gather(run)
     covered = shelf.plan
-    for _ in range(_EXTRA_ROUNDS if run.assignment.deep and run.assignment.needs_web else 0):
+    for _ in range(_EXTRA_ROUNDS if run.assignment.deep and may_search(run) else 0):
         angles = await gaps(run.desk, run.commission.question, covered, await _formatted(run, notes, covered))
         if not angles:
             break
         shelf = run.work.shelf = await gather_more(run, shelf, angles)
         covered = covered.on((*covered.angles, *angles))
-        notes = [*notes, *await research(run.desk, run.commission, covered.on(angles), _reading(run, shelf))]
+        notes = [*notes, *await research(run.desk, run.commission, covered, angles, run.reading(shelf.docs))]
     return notes
 
 

@@ -22,7 +22,10 @@ _MERE_TAGS = ("x", "no", "fy", "top")
 
 def unsupported_figures(sentence: str, evidence: str) -> list[str]:
     """The figures and dates of `sentence`, as written there, that `evidence` does not hold."""
-    said, known = read_figures(sentence), read_figures(evidence)
+    said = read_figures(sentence)
+    if not (said.dates or said.times or said.amounts):
+        return []
+    known = read_figures(evidence)
     missing: list[Date | Time | Amount] = [
         *(date for date in said.dates if not any(_holds_day(known, day) for day in date.readings)),
         *(time for time in said.times if not any(time.minutes & other.minutes for other in known.times)),

@@ -15,9 +15,20 @@ def read_shape(text: str, shape: type[Shape], schema: Json) -> Shape:
     """The first JSON object in the text, which may have a code fence or chatter around it."""
     try:
         value, _ = json.JSONDecoder().raw_decode(text, max(text.find("{"), 0))
-        return shape.model_validate_json(json.dumps(_respelled(value, schema, schema.get("$defs", {}))))
+        return _validated(_respelled(value, schema, schema.get("$defs", {})), shape)
     except (json.JSONDecodeError, RecursionError, ValidationError) as error:
         raise Garbled("was not in the shape that it was asked for") from error
+
+
+def _validated(value: Any, shape: type[Shape]) -> Shape:
+    """A bad field is left out, so that it spoils the rest only if it is required."""
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        bad = {name for problem in error.errors() for name in problem["loc"][:1]}
+        return shape.model_validate(
+            {name: value[name] for name in value if name not in bad} if bad else value
+        )
 
 
 def _respelled(value: Any, schema: Json, definitions: Json) -> Any:

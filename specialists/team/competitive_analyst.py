@@ -1,5 +1,6 @@
 """The Competitive Analyst: one note for each dimension, so that subjects are rated against each other."""
 
+from collections.abc import Sequence
 from itertools import product
 
 from specialists.evidence import passages
@@ -14,7 +15,9 @@ _FACTS_PER_DIMENSION = 6
 _LEAST_SHARE = 4  # each subject gets at least this fraction of a call's usual text
 
 
-async def assess(desk: Desk, commission: Commission, plan: Plan, reading: Reading) -> list[Note]:
+async def assess(
+    desk: Desk, commission: Commission, plan: Plan, angles: Sequence[Angle], reading: Reading
+) -> list[Note]:
     async def take_note(dimension: Angle, chosen: list[Passage]) -> Note:
         prompt = desk.prompt(
             "competitive_analyst",
@@ -24,13 +27,13 @@ async def assess(desk: Desk, commission: Commission, plan: Plan, reading: Readin
             today=str(commission.today),
             question="\n".join([commission.question, *commission.wishes]),
             subjects="\n".join(plan.subjects),
-            dimension=f"{dimension.heading}: {dimension.keywords}",
+            dimension=dimension.shown(),
             facts=str(max(2 if commission.is_long else 1, _FACTS_PER_DIMENSION // len(plan.subjects))),
             language=commission.language,
         )
         return Note.on(dimension.heading, await desk.model.text(prompt), chosen)
 
-    cells = list(product(plan.angles, plan.subjects))
+    cells = list(product(angles, plan.subjects))
     needs = [Need(dimension.keywords, [subject], strict=True) for dimension, subject in cells]
     selections = await reading.select(needs, commission, shared_by=min(len(plan.subjects), _LEAST_SHARE))
     by_dimension: dict[Angle, list[Passage]] = {}

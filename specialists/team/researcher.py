@@ -1,5 +1,6 @@
 """The Researcher: free prose with line citations, one note for each angle."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from specialists.evidence import passages
@@ -14,7 +15,9 @@ _FACTS = 6
 _SUMMARY_LINES = 12
 
 
-async def research(desk: Desk, commission: Commission, plan: Plan, reading: Reading) -> list[Note]:
+async def research(
+    desk: Desk, commission: Commission, plan: Plan, angles: Sequence[Angle], reading: Reading
+) -> list[Note]:
     async def take_note(angle: Angle, selection: Selection) -> Note:
         others = ", ".join(other.heading for other in plan.angles if other != angle)
         prompt = desk.prompt(
@@ -24,7 +27,7 @@ async def research(desk: Desk, commission: Commission, plan: Plan, reading: Read
             team=desk.instructions.read("team"),
             today=str(commission.today),
             question="\n".join([commission.question, *commission.wishes]),
-            angle=f"{angle.heading}: {angle.keywords}",
+            angle=angle.shown(),
             other_angles=others,
             facts=str(_FACTS),
             language=commission.language,
@@ -34,9 +37,7 @@ async def research(desk: Desk, commission: Commission, plan: Plan, reading: Read
     # A table's summary is short and was computed, so it is passed on as it is.
     summaries = [doc for doc in reading.docs if reading.library[doc].origin == "query"]
     texts = replace(reading, docs=[doc for doc in reading.docs if doc not in summaries])
-    selections = await texts.select(
-        [Need(angle.keywords, plan.subjects) for angle in plan.angles], commission
-    )
-    pairs = zip(plan.angles, selections, strict=True)
+    selections = await texts.select([Need(angle.keywords, plan.subjects) for angle in angles], commission)
+    pairs = zip(angles, selections, strict=True)
     notes = await together(take_note(angle, selection) for angle, selection in pairs if selection.passages)
     return [*(Note.verbatim(doc, reading.library[doc].lines[:_SUMMARY_LINES]) for doc in summaries), *notes]

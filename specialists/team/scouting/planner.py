@@ -1,5 +1,6 @@
 """Decides what to look into. Searches are made from plans, so a planner sees nothing private."""
 
+import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel
@@ -9,6 +10,8 @@ from specialists.model.desk import Desk
 from specialists.model.failures import Garbled
 from specialists.record import Record
 
+_VERSUS = re.compile(r" (?:vs\.?|versus) ", re.IGNORECASE)
+_ASKING = re.compile(r"^compare |[?.!]$", re.IGNORECASE)
 _LONGEST_HEADING = 60
 _MOST_GAPS = 3
 
@@ -16,6 +19,9 @@ _MOST_GAPS = 3
 class Angle(Record):
     heading: str
     keywords: str
+
+    def shown(self) -> str:
+        return f"{self.heading}: {self.keywords}"
 
 
 class Plan(Record):
@@ -46,7 +52,8 @@ async def plan(desk: Desk, question: str, earlier: Plan | None = None) -> Plan:
     try:
         drafted = await desk.model.shaped(prompt, Plan)
     except Garbled:
-        drafted = Plan(subjects=(), angles=())
+        sides = _VERSUS.split(question.partition("\n")[0])
+        drafted = Plan(subjects=tuple(_ASKING.sub("", side) for side in sides if len(sides) > 1), angles=())
     subjects = {name.strip().casefold(): name.strip() for name in drafted.subjects if name.strip()}
     # Without a plan, the question itself is an angle.
     angles = _distinct(drafted.angles) or (Angle(heading=question[:_LONGEST_HEADING], keywords=question),)

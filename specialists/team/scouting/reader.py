@@ -61,6 +61,7 @@ class Reader:
 
     async def _follow(self, search: Search) -> None:
         self._tried.update(canonical(url) for doc in self.docs if (url := self.library[doc].url))
+        self._tried.update(canonical(page.url) for page in self.unread)
         hits = [
             hit for hit in await search if self.choice.allows(hit.url, hit.date) and self._is_new(hit.url)
         ]

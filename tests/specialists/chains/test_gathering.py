@@ -1,11 +1,13 @@
 """What is searched for and read, and what never leaves the building."""
 
+import asyncio
 import json
 
 import pytest
 
 from specialists.failures import Failure
 from specialists.request import Remark
+from tests.standins.slack.screen import wait_for
 from tests.talk import addresses, says, sets
 
 QUESTION = "Tell me about spaced repetition"
@@ -132,6 +134,22 @@ async def test_an_angle_with_too_few_sources_gets_one_more_search(talk, claude):
     assert not any("Method:" in aim for aim in aims)
 
 
+@pytest.mark.parametrize(("query", "notes"), [("Quillet", 2), ("zorblax", 1)])
+async def test_such_an_angle_is_noted_afresh_only_if_its_search_finds_a_page(talk_about, query, notes):
+    talk = await talk_about(
+        {
+            "https://acme.example/": "# Acme\nAcme is a help desk that holds one patent on routing.",
+            "https://law.example/": "# Quillet\nQuillet won a patent lawsuit against a help desk in 2024.",
+        }
+    )
+    talk.claude.behave("planner", sets(angles=[{"heading": "Patents", "keywords": "patent lawsuit"}]))
+    talk.claude.behave("search", lambda material, honest: query if "Patents" in material else honest)
+    result = await talk.ask("Tell me about Acme")
+
+    assert len(talk.claude.calls_of("researcher")) == notes
+    assert any("lawsuit" in finding["claim"] for finding in result["findings"]) == (notes == 2)
+
+
 async def test_in_depth_means_three_rounds_at_most(talk, claude):
     headings = iter(["Forgetting", "Intervals", "Cards"])
     claude.behave(
@@ -248,3 +266,19 @@ async def test_words_around_a_list_of_namesakes_drop_no_page(talk, claude):
     claude.behave("namesakes", says("NONE\n\nDocuments 1, 2, 3, 4, 5 and 6 are all about the app."))
 
     assert "Bottom line" in (await talk.ask("Tell me about Notion"))["text"]
+
+
+async def test_a_listed_subject_is_searched_for_without_waiting_for_the_plan(talk, claude):
+    with claude.hold("planner"):
+        asking = asyncio.create_task(talk.ask("Compare Notion, Obsidian and Logseq"))
+        await asyncio.to_thread(wait_for, lambda: "Logseq official" in claude.queries)
+    await asking
+
+    assert claude.queries.count("Logseq official") == 1
+
+
+async def test_a_subject_that_the_opening_searches_miss_gets_a_search_from_the_plan(talk, claude):
+    claude.behave("search", lambda material, honest: "NONE" if "subject number" in material else honest)
+    await talk.ask("Compare Notion, Obsidian and Logseq")
+
+    assert claude.queries.count("Logseq official") == 1

@@ -83,3 +83,9 @@ async def test_a_language_without_a_catalogue_is_translated_once_and_a_broken_ph
     assert "**Slutsats:**" in text
     assert "sources read" in text
     assert len(claude.calls_of("translator")) == 1
+
+
+async def test_one_bad_field_does_not_lose_the_route(talk, claude):
+    claude.behave("router", sets(route="analysis", format="null", words="many"))
+
+    assert (await talk.ask(QUESTION))["route"] == "analysis"

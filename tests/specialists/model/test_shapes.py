@@ -49,7 +49,6 @@ def test_wrapping_changes_nothing(title, wrapping):
         "[]",
         '{"title": "cut',
         '{"title": 3}',
-        '{"title": "x", "framework": "epic"}',
         '{"a":' * 9999,
     ],
     ids=lambda text: text[:20],
@@ -79,3 +78,7 @@ def test_other_models_get_only_what_they_take_and_foreign_ones_hear_the_schema(m
     assert "thinking" not in body
     assert body["output_config"].get("effort") == effort
     assert ("three-act" in body["system"][-1]["text"]) == in_words
+
+
+def test_a_bad_field_that_is_optional_is_left_out():
+    assert read('{"title": "x", "framework": "epic"}') == Story(title="x")

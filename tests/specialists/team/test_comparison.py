@@ -98,3 +98,9 @@ async def test_a_vendors_page_that_does_not_name_the_vendor_reaches_the_analyst(
     await talk.ask(QUESTION)
 
     assert any("$11" in call.material for call in claude.calls_of("competitive-analyst"))
+
+
+async def test_a_garbled_plan_does_not_lose_the_subjects(talk, claude):
+    claude.behave("planner", says("<plan>Notion</plan>"))
+
+    assert {cell["subject"] for cell in (await talk.ask(QUESTION))["matrix"]} == {"Notion", "Obsidian"}

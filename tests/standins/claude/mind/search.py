@@ -10,9 +10,13 @@ _FILLER = STOP | {"independent", "assessments"}
 
 def query(task):
     question, aim = task["question"] or task.material, task["aim"]
+    question = re.sub(r"(?i)^check this\n", "", question)  # what was forwarded is the topic
     subjects = questions.subjects_of(question)
     if not _applies(aim, question) or not (subjects or aim):
         return "NONE"
+    if nth := re.search(r"subject number (\d+)", aim):
+        named = subjects[int(nth[1]) - 1 :] if questions.is_comparison(question) else []
+        return f"{named[0]} official" if named else "NONE"
     if own := re.search(r"own pages of (.+), and no other", aim):
         words = [own[1], "official"]
     elif "first subject" in aim:
