@@ -1,0 +1,44 @@
+"""Time, cost and memory on simulated latencies. With no argument: us beside the peers, and the targets."""
+
+import argparse
+import platform
+import sys
+
+import psutil
+
+from benchmarks import targets, wide
+from benchmarks.cases import CORPUS
+from benchmarks.warm import in_warm_engine
+from tests.rig import ROOT
+
+WIDE = {"chains": wide.chains, "files": wide.files, "bad-days": wide.bad_days}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("part", nargs="?", choices=("targets", "wide", *WIDE, "timeline"), default="targets")
+    parser.add_argument("--peer-runs", type=int, default=1, help="timed runs of each peer (default 1)")
+    arguments = parser.parse_args()
+    if not CORPUS.exists():
+        sys.exit(f"The questions are about the pages in {CORPUS}, which is not there.")
+    machine = f"{psutil.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
+    print(f"On {machine}, with simulated latencies.\n", flush=True)
+    if arguments.part == "targets":
+        sys.exit(0 if targets.run(arguments.peer_runs) else 1)
+    if arguments.part == "timeline":
+        _draw_timeline()
+    for name, part in WIDE.items():
+        if arguments.part in (name, "wide"):
+            part()
+
+
+def _draw_timeline() -> None:
+    from benchmarks.timeline import draw  # needs matplotlib, of the `stats` extra
+
+    case, path = targets.REPORTS[0], ROOT / "docs" / "images" / "timeline.png"
+    draw(in_warm_engine(case)[0], f'"{case.question}"', path)
+    print(f"Wrote {path}")
+
+
+if __name__ == "__main__":
+    main()
