@@ -6,15 +6,19 @@ released its dump stays as it is: raise `FORMAT` and write another.
 
 import base64
 import json
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from bot.runs.keys import FORMAT
-from tests.rig import Rig, documents, running
+from tests.clock import Clock
+from tests.rig import Rig, documents, failures, running
+from tests.scenarios.test_feedback import rows
 from tests.standins.slack.surfaces import Thread
 
 DUMPS = Path(__file__).parent / "dumps"
+KEYS = ("thread:*", "inbox:*", "leases", "holders", "watches*", "asked:*", "preferences:*")
 QUESTIONS = {
     "finished": "Compare Notion vs Obsidian",
     "unfinished": "Make the case for spaced repetition as a story",
@@ -22,10 +26,15 @@ QUESTIONS = {
 
 
 def write_dump():
-    """One thread that was answered, and one whose worker died before the Writer had finished."""
+    """One thread that was answered, rated and watched, and one whose worker died while it was writing."""
     with running() as rig:
         finished = rig.ask(QUESTIONS["finished"])
         rig.answer(finished)
+        finished.click("👎")
+        rig.slack.modal().submit("Too long", "An analysis")
+        finished.reply("watch this weekly")
+        rig.settle()
+        rig.slack.open_home().click("Executive")
         rig.settle()
         with rig.claude.hold("writer") as writer:
             unfinished = rig.ask(QUESTIONS["unfinished"])
@@ -33,11 +42,7 @@ def write_dump():
             unfinished.wait_for(lambda _: unfinished.text.endswith("→ Writer."))
             rig.slack.wait_for(lambda: unfinished.buttons == unfinished.replies[-1].buttons == ["Stop"])
             rig.workers[0].kill()
-        keys = [
-            key
-            for kind in ("thread:*", "inbox:*", "leases", "holders")
-            for key in rig.redis.keys(rig.key(kind))
-        ]
+        keys = [key for kind in KEYS for key in rig.redis.keys(rig.key(kind))]
         dump = {
             "slack": {
                 t.channel: [t.question.raw, *(m.raw for m in t.messages)] for t in (finished, unfinished)
@@ -55,8 +60,11 @@ def _commands(redis, key):
             commands = [(b"HSET", key, *pair) for pair in redis.hgetall(key).items()]
         case b"list":
             commands = [(b"RPUSH", key, *redis.lrange(key, 0, -1))]
+        case b"set":
+            commands = [(b"SADD", key, *redis.smembers(key))]
         case _:
-            commands = [(b"ZADD", key, b"0", member) for member in redis.zrange(key, 0, -1)]
+            scored = redis.zrange(key, 0, -1, withscores=True, score_cast_func=bytes)
+            commands = [(b"ZADD", key, score, member) for member, score in scored]
     return [[base64.b64encode(word).decode() for word in command] for command in commands]
 
 
@@ -75,7 +83,9 @@ def test_stored_threads_still_open(version):
     with Rig() as rig:
         finished, unfinished = _restore(rig, json.loads((DUMPS / f"format-{version}.json").read_text()))
         narrated = len(unfinished.replies)
-        rig.start("bot", "worker")
+        written = datetime.fromtimestamp(float(finished.ts), UTC)
+        clock = Clock(rig.folder, written.isoformat())
+        rig.start("bot", "worker", **clock.env())
         finished.click("Markdown")
         finished.reply("make it an email")
         rig.settle()
@@ -85,6 +95,16 @@ def test_stored_threads_still_open(version):
         assert [reply.ts for reply in unfinished.replies[narrated:]] == [documents(unfinished)[0].ts]
         assert "Stop" not in unfinished.buttons
         assert not rig.claude.queries
+
+        home = rig.slack.open_home()
+        assert home.text.count(f"{QUESTIONS['finished']} · Open thread") == 2  # a question and a watch
+        assert "Executive" in home.chosen
+        [rating] = rows(rig)
+        assert (rating["reason"], rating["wanted"]) == ("Too long", "analysis")
+        replies = len(finished.replies)
+        clock.set((written + timedelta(days=8)).isoformat())
+        finished.wait_for(lambda _: finished.replies[replies:])
+        assert not failures(finished), rig.logs
 
 
 if __name__ == "__main__":
