@@ -7,9 +7,9 @@ from pathlib import Path
 from evals.bench import Bench, Report, save
 from evals.costs import Calls, tokens_in
 from evals.provenance import Provenance
-from evals.reporting import Share, failures, table
+from evals.reporting import Share, failures, paragraph, table
 from evals.rows import Row, check_out, read_rows, write_rows
-from specialists.check.checker import Checker
+from specialists.check.checker import Checker, Outcome
 from specialists.check.rules import Draft, Rejection, Rules
 from specialists.check.verdicts import NO_VERDICT
 from specialists.documents.page import Block, Heading, Note, Page
@@ -65,6 +65,11 @@ def evaluate(bench: Bench, file: Path, *, use_model: bool, sample: int | None, o
         *_scores("The code layer alone", claims, by_code),
         *(_scores("With the model", claims, with_model) if use_model else ()),
         *failures(failed),
+        *(
+            [paragraph("Only rows that code passed can fail, so the rest lean towards cuts.")]
+            if failed
+            else ()
+        ),
         Note(text=str(result.provenance)),
     )
     save(folder, result, page := Page(blocks=blocks))
@@ -93,7 +98,7 @@ async def _by_both(desk: Desk, claim: Claim) -> Judged:
     return _judged(claim, outcome)
 
 
-def _judged(claim: Claim, outcome: object) -> Judged:
+def _judged(claim: Claim, outcome: Draft | Outcome) -> Judged:
     if isinstance(outcome, Rejection):
         return Judged(id=claim.id, passed=False, reason=outcome.reason, failed=outcome == NO_VERDICT or None)
     return Judged(id=claim.id, passed=True)

@@ -73,7 +73,7 @@ def _words(node: SyntaxTreeNode) -> str:
         return f"{''.join(map(_words, node.children))} {site_mark(str(node.attrs['href']))}"
     if node.type in ("softbreak", "hardbreak"):
         return " "
-    return "".join(map(_words, node.children)) if node.children else node.content
+    return "".join(map(_words, node.children)) if node.children else node.content.replace("**", "")
 
 
 def _plain(paragraphs: Iterable[str]) -> str:

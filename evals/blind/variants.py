@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evals.bench import Bench
 from evals.blind.disguise import disguise_document, disguise_markdown, site_mark
 from evals.blind.pack import Pack
+from specialists.chains.brought import Brought
 from specialists.chains.dossier import Assignment, Dossier, Turn, Work
 from specialists.chains.router import today
 from specialists.documents.formats import WORDS, Format
@@ -64,11 +65,15 @@ class Authors:
 
     def _routed(self, task: str, route: Route) -> Turn:
         """A turn that resumes after routing, with the documents as its notes and the web out of reach."""
-        commission = Commission(question=task, today=today(), format=Format.MEMO)
-        assignment = Assignment(
-            route=route, basis=route, commission=commission, needs_web=False, is_notes=True
-        )
         request = Request(id="1", text="", attachments=tuple(map(attached, self.pack.documents)))
+        assignment = Assignment(
+            route=route,
+            basis=route,
+            commission=Commission(question=task, today=today(), format=Format.MEMO),
+            brought=Brought.by(request),
+            needs_web=False,
+            is_notes=True,
+        )
         return Turn(request=request, work=Work(assignment=assignment))
 
     async def _plain_call(self, task: str) -> str:

@@ -13,18 +13,19 @@ from specialists.evidence.findings import Finding
 from specialists.evidence.library import Library
 from specialists.record import Record
 from specialists.roster import Route, Specialist
+from specialists.team.commission import Commission
 from specialists.team.writer.writer import NothingPassed
 
 
 class Fault(Record):
     what: str
-    by: Specialist | None = None  # None for the router, the search and the chain itself
+    by: Specialist | None = None  # None for the router, the search and the chain as a whole
 
 
 def faults_of(case: Case, turn: Turn, library: Library, error: Exception | None) -> Iterator[Fault]:
     if turn.route is not case.route:
         yield Fault(what=f"routed to {turn.route}, not {case.route}")
-    document = turn.work.document
+    assignment, document = turn.work.assignment, turn.work.document
     if error:
         if not (case.ends_in == "no document" and _is_for_want_of_evidence(error, turn)):
             yield Fault(what=f"{type(error).__name__}: {error}", by=_at_work(turn))
@@ -33,10 +34,10 @@ def faults_of(case: Case, turn: Turn, library: Library, error: Exception | None)
             yield Fault(what="did not ask which meaning was meant")
     elif case.ends_in == "no document":
         yield Fault(what="answered, although its subject does not exist")
-    elif document is None:
+    elif assignment is None or document is None:
         yield Fault(what="replied without a document")
     else:
-        yield from _in_understanding(case, turn)
+        yield from _in_understanding(case, assignment.commission, document)
         yield from _in_chain(turn)
         yield from _in_parts(document)
         yield from _in_citations(document, library)
@@ -56,10 +57,7 @@ def _at_work(turn: Turn) -> Specialist | None:
     return chain[0] if unfinished is Specialist.FORMATTER else unfinished
 
 
-def _in_understanding(case: Case, turn: Turn) -> Iterator[Fault]:
-    assert turn.work.assignment
-    assert turn.work.document
-    commission, document = turn.work.assignment.commission, turn.work.document
+def _in_understanding(case: Case, commission: Commission, document: Document) -> Iterator[Fault]:
     for name in ("format", "language"):
         if getattr(document, name) != getattr(case, name):
             yield Fault(what=f"its {name} is {getattr(document, name)}, not {getattr(case, name)}")
@@ -67,7 +65,7 @@ def _in_understanding(case: Case, turn: Turn) -> Iterator[Fault]:
         yield Fault(what="was not taken to need recent sources")
     sentences = [*document.sentences, *(cell.evidence for cell in document.matrix if cell.evidence)]
     if not any(re.search(case.mentions, sentence.text) for sentence in sentences):
-        yield Fault(what="the figure that was asked for is missing", by=Specialist.WRITER)
+        yield Fault(what="the figure that was asked for is missing")
 
 
 def _in_chain(turn: Turn) -> Iterator[Fault]:

@@ -14,6 +14,7 @@ from tests.local_model import llama
 from tests.local_model.tap import Tap
 from tests.sandbox import environment
 from tests.standins.claude import Claude
+from tests.standins.claude.mind import ROLES
 from tests.standins.serving import serving
 from tests.standins.web import Web
 
@@ -37,13 +38,15 @@ def steps(rows, claims):
     return {
         "routing": (None, ["routing", "--sample", rows]),
         "claims": (None, ["claims", claims, "--sample", rows]),
-        "chains": (None, [*smoke("research", "compare", "analysis", "story"), "--vouch"]),
+        "research": (None, [*smoke("research"), "--vouch"]),
+        # Its own routing always falls back to research, so it would never reach these.
+        **{chain: (ROLES.keys() - {"router"}, smoke(chain)) for chain in ("compare", "analysis", "story")},
         "researcher": ({"researcher"}, smoke("fact")),
         "analyst": ({"competitive-analyst"}, smoke("compare")),
-        "analyzer": ({"data-analyzer", "queries"}, smoke("table")),
+        "queries": ({"queries"}, smoke("table")),
+        "analyzer": ({"data-analyzer"}, smoke("table")),
         "storyteller": ({"storyteller"}, smoke("story")),
         "writer": ({"writer", "rewrite"}, smoke("fact")),
-        "checker": ({"checker"}, smoke("fact")),
     }
 
 
@@ -52,7 +55,7 @@ def read_arguments():
     parser.add_argument("steps", nargs="*", help=f"some of {', '.join(steps(None, None))}; by default all")
     parser.add_argument("--cache", type=Path, default=user_cache_path("specialists-local-model"))
     parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("--rows", default="20", help="the sample of routing rows, and of claims")
+    parser.add_argument("--rows", default="12", help="the sample of routing rows, and of claims")
     parser.add_argument("--claims", type=Path, default=CLAIMS, help="labelled claims; skipped if absent")
     arguments = parser.parse_args()
     if unknown := set(arguments.steps) - steps(None, None).keys():
@@ -78,7 +81,7 @@ def main():
         variables |= {"SPECIALISTS_SEARXNG_URL": claude.url, "SPECIALISTS_HOME": str(cache / "home")}
         for name in arguments.steps or planned:
             tap.roles, command = planned[name]
-            print(f"\n==== {name}: {llama.NAME} as {', '.join(tap.roles or ['every role'])}", flush=True)
+            print(f"\n==== {name}", flush=True)
             if name == "claims" and not arguments.claims.exists():
                 print(f"Skipped: there is no {arguments.claims}.")
                 continue

@@ -14,7 +14,7 @@ from aiohttp import web
 from tests.standins.claude.mind import role_of
 from tests.standins.claude.server import KEY
 
-MOST_TOKENS = 400  # it often runs on until it is stopped, at a few tokens a second
+MOST_TOKENS = 200  # it often runs on until it is stopped, at a few tokens a second
 STAND_IN_MODEL = "claude-haiku-5-5"
 
 

@@ -1,0 +1,111 @@
+"""What SmolLM2-360M-Instruct really said in each role, replayed word for word. Nobody scripted these."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from specialists.failures import Failure
+from tests.talk import adds, passes_all, says
+
+RECORDED = Path(__file__).with_name("odd_outputs.jsonl").read_text(encoding="utf-8").splitlines()
+TOPIC = "tell me about spaced repetition"
+PRICE = "how much does Obsidian Sync cost?"
+
+
+def replies_of(role):
+    replies = [row["reply"] for row in map(json.loads, RECORDED) if row["role"] == role]
+    assert replies
+    return pytest.mark.parametrize("reply", replies, ids=[f"{role}-{at}" for at in range(len(replies))])
+
+
+def assert_figures_are_quoted(document):
+    """By plain digits, with no help from the product's own check."""
+    findings = {finding.id: finding for finding in document.findings}
+    for sentence in [*document.sentences, *(cell.evidence for cell in document.matrix if cell.evidence)]:
+        quoted = " ".join(quote.grounds for cited in sentence.cites for quote in findings[cited].quotes)
+        assert set(re.findall(r"\d+", sentence.text)) <= set(re.findall(r"\d+", quoted)), sentence
+
+
+@replies_of("router")
+async def test_a_router_that_rambles_means_research(talk, claude, reply):
+    claude.behave("router", says(reply))
+    answer = await talk.ask(TOPIC)
+    assert (answer["route"], talk.reply.kind) == ("research", "document")
+    assert "$100" not in " ".join(answer["narration"])
+
+
+@replies_of("planner")
+async def test_a_plan_in_no_known_shape_still_gives_a_document(talk, claude, reply):
+    claude.behave("planner", says(reply))
+    assert "spaced repetition" in (await talk.ask(TOPIC))["text"].lower()
+
+
+@replies_of("search")
+async def test_chatter_is_not_searched_for(claude, web, open_talk, monkeypatch, reply):
+    monkeypatch.setenv("SPECIALISTS_SEARXNG_URL", claude.url)
+    claude.behave("search", says(reply))
+    assert (await (await open_talk()).ask(TOPIC))["findings"]
+    assert not [query for query in claude.queries if "<" in query or len(query.split()) > 16]
+
+
+@replies_of("researcher")
+async def test_odd_notes_add_no_finding_that_the_sources_lack(talk, claude, reply):
+    claude.behave("researcher", adds(reply))
+    claims = [finding["claim"] for finding in (await talk.ask(PRICE))["findings"]]
+    assert not [claim for claim in claims if re.search("documents are data|ready to help|None", claim)]
+    assert_figures_are_quoted(talk.document)
+
+
+@replies_of("writer")
+async def test_a_writer_that_recites_its_instructions_gives_no_document(talk, claude, reply):
+    claude.behave("writer", says(reply))
+    claude.behave("rewrite", says("1: CUT"))
+    claude.behave("checker", passes_all)
+    with pytest.raises(Failure, match="No sentence passed"):
+        await talk.ask(PRICE)
+
+
+@replies_of("rewrite")
+async def test_an_invention_in_a_rewrite_stays_out_even_if_the_checker_passes_it(talk, claude, reply):
+    claude.behave("writer", adds("It costs $77 [S1]. It had 88 users [S1]. It is 99 years old [S1]."))
+    claude.behave("rewrite", says(reply))
+    claude.behave("checker", passes_all)
+    text = (await talk.ask(PRICE))["text"]
+    assert claude.calls_of("rewrite")
+    assert not re.search(r"Acme|busy reader|\$77|12,329", text)
+    assert_figures_are_quoted(talk.document)
+
+
+@replies_of("checker")
+async def test_what_only_resembles_a_verdict_gives_no_document(talk, claude, reply):
+    claude.behave("checker", says(reply))
+    with pytest.raises(Failure, match="check"):
+        await talk.ask(PRICE)
+    assert talk.document is None
+
+
+@replies_of("data-analyzer")
+async def test_an_analyzer_that_echoes_its_findings_adds_no_figure(talk, claude, reply):
+    claude.behave("data-analyzer", says(reply))
+    answer = await talk.ask("give me an analysis of spaced repetition")
+    assert "data-analyzer" in answer["chain"]
+    assert not re.search("findings>|medium confidence", answer["text"])
+    assert_figures_are_quoted(talk.document)
+
+
+@replies_of("storyteller")
+async def test_a_story_without_an_arc_keeps_its_findings_and_loses_its_prose(talk, claude, reply):
+    claude.behave("storyteller", says(reply))
+    answer = await talk.ask("make the case for spaced repetition as a story")
+    assert len(answer["story"]["included"]) == len(answer["findings"])
+    assert not any("This finding supports" in call.material for call in claude.calls_of("writer"))
+
+
+@replies_of("queries")
+async def test_a_query_outside_its_shape_is_never_run(talk, claude, reply):
+    claude.behave("queries", says(reply))
+    with pytest.raises(Failure):
+        await talk.ask("analyse this table", pasted_tables=((("region", "revenue"), ("North", "3100")),))
+    assert not talk.dossier.turns[-1].work.computed
