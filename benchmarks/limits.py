@@ -56,8 +56,8 @@ CASES = {
     "an .xlsx bomb of 1 GB": Case(ANALYSE, _one("bomb.xlsx", bulky.sheet_bomb, 1024), "500 MB"),
     "a .docx bomb of 490 MB": Case(SUMMARISE, _one("bomb.docx", bulky.word_bomb, 490), "bomb.docx"),
     "an .xlsx bomb of 490 MB": Case(ANALYSE, _one("bomb.xlsx", bulky.sheet_bomb, 490), "bomb.xlsx"),
-    "8 subjects": Case(f"Compare {' vs '.join(APPS[:8])}"),
-    "9 subjects": Case(f"Compare {' vs '.join(APPS)}", refusal="up to 8"),
+    "8 subjects": Case(f"Compare {', '.join(APPS[:8])}"),
+    "9 subjects": Case(f"Compare {', '.join(APPS)}", refusal="up to 8"),
     "a reader that hangs": Case(SUMMARISE, _one("a.pdf", bulky.report, 1000), "60 seconds", signal.SIGSTOP),
     "a reader that crashes": Case(SUMMARISE, _one("a.pdf", bulky.report, 1000), "crashed", signal.SIGKILL),
 }
