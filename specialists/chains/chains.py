@@ -17,9 +17,8 @@ from specialists.chains.steps import (
 from specialists.documents.document import Document
 from specialists.documents.formats import Format
 from specialists.roster import Route
-from specialists.team.changes import changes
 from specialists.team.matrix import grid_of
-from specialists.team.writer.materials import Arc, Comparison, RawNotes, Research, Update
+from specialists.team.writer.materials import Arc, Comparison, RawNotes, Research
 
 
 async def research(run: Run) -> Document:
@@ -44,19 +43,6 @@ async def story(run: Run) -> Document:
     findings = await formatter(run, researcher)
     analysed = await data_analyzer(run, findings)
     return await writer(run, Arc.of(await storyteller(run, analysed), analysed))
-
-
-async def watch(run: Run) -> Document | None:
-    """None when nothing has changed."""
-    findings = await formatter(run, researcher)
-    run.dossier.library.release(keep=_in_use(run))
-    news = await changes(run.desk, run.dossier.findings_before(run.turn), findings)
-    return await writer(run, Update(news)) if news else None
-
-
-def _in_use(run: Run) -> list[int]:
-    shelves = (turn.work.shelf for turn in run.dossier.turns if turn is run.turn or not turn.request.watch)
-    return [doc for shelf in shelves if shelf for doc in shelf.docs]
 
 
 class Chain(NamedTuple):

@@ -1,12 +1,13 @@
 """Takes a run from its request to its reply, by whichever way the request calls for."""
 
-from specialists.chains.chains import CHAINS, watch
+from specialists.chains.chains import CHAINS
 from specialists.chains.direct import as_answer, direct
 from specialists.chains.intake import inherit, take_in
 from specialists.chains.only import only
 from specialists.chains.replies import arrows, delivery, message
 from specialists.chains.run import AUTHORS, Run
 from specialists.chains.translation import phrases_in
+from specialists.chains.watching import watch
 from specialists.host import Reply, WatchOrder
 from specialists.roster import Route
 from specialists.team.writer.writer import NothingPassed

@@ -1,7 +1,7 @@
 """For a watch: which of today's findings are news to someone who has read the earlier ones."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Literal, get_args
 
 from specialists.evidence.findings import Finding, quotes_of, show
@@ -22,9 +22,11 @@ class Change(Record):
     before: Finding | None
 
 
-async def changes(desk: Desk, known: Sequence[Finding], today: Sequence[Finding]) -> list[Change]:
-    # Words that were quoted before are not news, whatever a model makes of them.
-    seen = {line for quote in quotes_of(known) for line in quote.text.split("\n")}
+async def changes(
+    desk: Desk, known: Sequence[Finding], read: Set[str], today: Sequence[Finding]
+) -> list[Change]:
+    # Lines that were read or quoted before are not news, whatever a model makes of them.
+    seen = read | {line for quote in quotes_of(known) for line in quote.text.split("\n")}
     fresh = {f.id: f for f in today if any(not seen >= set(quote.text.split("\n")) for quote in f.quotes)}
     if not fresh:
         return []

@@ -29,6 +29,7 @@ async def test_a_schedule_with_a_new_question_starts_with_a_document(talk):
 
 
 async def test_words_quoted_before_are_not_news_whatever_the_model_says(watching):
+    watching.web.add(URL, f"<title>Acme</title><p>{OLD}<p>Sign in")
     watching.claude.behave("changes", says("\n".join(f"S{number}: new" for number in range(1, 30))))
     result = await watching.ask("Tell me about Acme", watch=True)
 
@@ -54,3 +55,13 @@ async def test_a_garbled_comparison_is_not_reported_as_no_news(watching):
     watching.claude.behave("changes", says("Hard to say."))
     with pytest.raises(Failure, match="could not tell"):
         await watching.ask("Tell me about Acme", watch=True)
+
+
+async def test_pages_that_have_not_changed_cost_no_specialist_and_the_thread_does_not_grow(talk, claude):
+    await talk.ask("Tell me about Notion")
+    claude.calls.clear()
+    for _ in range(4):
+        assert "Nothing has changed" in (await talk.ask("Tell me about Notion", watch=True))["text"]
+
+    assert not claude.calls_of("researcher")
+    assert len(talk.dossier.turns) == 2
