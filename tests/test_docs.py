@@ -80,7 +80,7 @@ class TestEachPage:
         for line in code_in(page):
             if found := re.search(r"(?:^|run |-- )specialists ([^#|]+)", line):
                 command, words = typer.main.get_command(app), shlex.split(found[1])
-                while words and hasattr(command, "commands") and not words[0].startswith("-"):
+                while words and hasattr(command, "commands") and words[0].isalpha():
                     command = command.commands[words.pop(0)]
                 options = {"--help", *(name for parameter in command.params for name in parameter.opts)}
                 assert {word for word in words if word.startswith("--")} <= options, line
