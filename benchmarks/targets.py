@@ -1,6 +1,6 @@
 """Us beside the peers, and each target as met or missed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -17,12 +17,14 @@ from benchmarks.running import print_table, staggered
 from benchmarks.trial import Trial
 from benchmarks.warm import in_warm_engine
 
-# Only a question on several subjects finds 15 pages in the corpus.
+# Only a comparison of several subjects finds 15 pages in the corpus. The last two are for reference.
 REPORTS = [
     Case("Write a report comparing Notion, Obsidian and Anki"),
     Case("Write a report comparing Notion, Obsidian, Anki and Pomotroid"),
     Case("Write a report comparing PostgreSQL, SQLite, Valkey and Redis"),
     Case("Write a report comparing PostgreSQL, MySQL, SQLite and Valkey"),
+    Case("Write a report on Notion, Obsidian and Anki"),
+    Case("Write a report on microservices"),
 ]
 BRIEFS = [
     Case("Tell me about spaced repetition", "make it an email"),
@@ -62,19 +64,20 @@ def run(peer_runs: int) -> bool:
         found = ("gptr", "odr") if peers.RUN.exists() else ()
         rivals = list(pool.map(partial(peers.measure, runs=peer_runs), found))
     reports, briefs, comparisons = list(map(in_warm_engine, REPORTS)), _warm(BRIEFS), _warm(COMPARISONS)
-    rewritten = _warm([replace(case, conditions=Conditions(rewrites=0.1)) for case in REPORTS])
+    counted = {case: first for case, (first,) in zip(REPORTS, reports, strict=True) if _is_equal_work(first)}
+    rewritten = _warm([replace(case, conditions=Conditions(rewrites=0.1)) for case in counted])
     cold = staggered(through_ask, BRIEFS, _SECONDS_APART)
     kinds = {
-        "Specialists, report": _firsts(reports),
+        "Specialists, report": [*counted.values()],
         "… with a tenth rewritten": _firsts(rewritten),
         "Specialists, brief": _firsts(briefs),
         "… from `ask`, in a new process": cold,
         "Specialists, comparison of two": _firsts(comparisons),
     }
-    _print_comparison([*rivals, *(_typical(name, trials) for name, trials in kinds.items())])
+    _print_comparison([*rivals, *(_typical(name, trials) for name, trials in kinds.items() if trials)])
     _print_questions([*REPORTS, *BRIEFS, *COMPARISONS], [*reports, *briefs, *comparisons])
     targets = [
-        *(_against_peers(rivals, _firsts(reports), _firsts(briefs), _firsts(comparisons)) if rivals else ()),
+        *(_against_peers(rivals, counted.values(), _firsts(briefs), _firsts(comparisons)) if rivals else ()),
         *_in_conversation([*briefs, *comparisons]),
         *_overhead(),
     ]
@@ -93,10 +96,10 @@ def _firsts(conversations: Sequence[Sequence[Trial]]) -> list[Trial]:
 
 
 def _against_peers(
-    rivals: Sequence[Figures], reports: Sequence[Trial], briefs: Sequence[Trial], comparisons: Sequence[Trial]
+    rivals: Sequence[Figures], reports: Iterable[Trial], briefs: Sequence[Trial], comparisons: Sequence[Trial]
 ) -> Iterator[Target]:
     fastest, slowest = (rival.seconds for rival in rivals)
-    seconds = [trial.seconds for trial in reports if _is_equal_work(trial)]
+    seconds = [trial.seconds for trial in reports]
     yield Target("Report: 0.5 × gpt-researcher", 0.5 * fastest, seconds)
     yield Target("Report: 0.25 × open-deep-research", 0.25 * slowest, seconds)
     yield Target("Brief: 0.6 × gpt-researcher", 0.6 * fastest, [trial.seconds for trial in briefs])

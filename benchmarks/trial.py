@@ -17,7 +17,7 @@ _SAME_ROUND_SECONDS = 0.5
 class Trial:
     start: float  # seconds since the epoch
     seconds: float
-    outcome: dict[str, Any]  # what `ask --json` prints
+    outcome: dict[str, Any]  # what `ask --json` prints, or "failed" and the message as its "text"
     calls: Sequence[Call]
     visits: Sequence[Visit]
     usage: Usage

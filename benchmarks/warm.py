@@ -12,6 +12,7 @@ from benchmarks.cases import Case, settings
 from benchmarks.trial import Trial
 from benchmarks.usage import watching
 from specialists.engine import open_engine
+from specialists.failures import Failure
 from specialists.sources.child import warm_up
 from tests.standins.claude import Claude
 from tests.standins.serving import serving
@@ -59,7 +60,10 @@ def _serve(pipe: Connection, folder: str, rehearsal: Mapping[str, str], timed: M
             talk = Talk(engine)
             pipe.send(os.getpid())
             while text := await asyncio.to_thread(pipe.recv):
-                pipe.send(await talk.ask(text))
+                try:
+                    pipe.send(await talk.ask(text))
+                except Failure as failure:
+                    pipe.send({"text": str(failure), "failed": True})
 
     os.chdir(folder)  # away from any `.env`
     for variables, work in ((rehearsal, rehearse), (timed, converse)):

@@ -87,9 +87,19 @@ def bad_days() -> None:
         trials = [trials[0] for trials in staggered(in_warm_engine, cases, _SECONDS_APART / 2)]
         seconds = [trial.seconds for trial in trials]
         extra = sum(bool(trial.later_searches) for trial in trials)
-        return [name, len(trials), f"{median(seconds):.1f}", f"{max(seconds):.1f}", extra]
+        unread = sum("too long to answer" in trial.outcome["text"] for trial in trials)
+        failed = sum("failed" in trial.outcome for trial in trials)
+        return [name, len(trials), f"{median(seconds):.1f}", f"{max(seconds):.1f}", extra, unread, failed]
 
-    header = ["Briefs and comparisons", "Runs", "Median s", "Worst s", "With an extra search"]
+    header = [
+        "Briefs and comparisons",
+        "Runs",
+        "Median s",
+        "Worst s",
+        "Extra search",
+        "Gave up on a page",
+        "No document",
+    ]
     print_table(header, map(row, BAD_DAYS, BAD_DAYS.values()))
 
 
