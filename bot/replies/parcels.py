@@ -71,15 +71,22 @@ def with_export(document: Parcel, page: Page, kind: ExportKind) -> Parcel:
 
 async def deliver(poster: Poster, order_id: str, parcel: Parcel) -> None:
     """Every ending of one order posts under the same keys, so two holders cannot end it twice."""
-    if parcel.file:
-        try:
-            await poster.upload(f"{order_id}:file", parcel.file)
-        except (Refused, Unsure) as error:
-            log.warning("upload failed", code=str(error))
-            for number, message in enumerate(parcel.in_place_of_file):
-                await poster.post(f"{order_id}:part:{number}", message)
+    if parcel.file and not await _uploaded(poster, order_id, parcel.file):
+        for number, message in enumerate(parcel.in_place_of_file):
+            await poster.post(f"{order_id}:part:{number}", message)
     for number, message in enumerate(parcel.messages):
         await poster.post(f"{order_id}:end:{number}", message)
+
+
+async def _uploaded(poster: Poster, order_id: str, file: File) -> bool:
+    if await poster.has_begun(f"{order_id}:part:0"):
+        return False
+    try:
+        await poster.upload(f"{order_id}:file", file)
+    except (Refused, Unsure) as error:
+        log.warning("upload failed", code=str(error))
+        return False
+    return True
 
 
 def _readable(page: Page) -> File:

@@ -70,16 +70,21 @@ class Poster:
 
     async def post(self, key: str, message: Message, closed: Message | None = None) -> str:
         """Return the post's ts. If Slack refuses the blocks, the text still arrives."""
-        try:
-            return await self._post(key, message, closed)
-        except Unreachable as refusal:
-            if refusal.code not in BAD_BLOCKS or not message.blocks:
-                raise
-            log.warning("blocks refused", code=refusal.code)
+        if not await self.has_begun(f"{key}:plain:0"):
+            try:
+                return await self._post(key, message, closed)
+            except Unreachable as refusal:
+                if refusal.code not in BAD_BLOCKS or not message.blocks:
+                    raise
+                log.warning("blocks refused", code=refusal.code)
         *opening, last = message.plain()
         for number, part in enumerate(opening):
             await self._post(f"{key}:plain:{number}", part)
         return await self._post(key, last)
+
+    async def has_begun(self, key: str) -> bool:
+        """A fallback that any holder has begun is finished, or the thread would show both forms."""
+        return await self.record.is_noted(mark_of(key))
 
     async def upload(self, key: str, file: File) -> None:
         """Raises `Refused` where uploads are switched off, and `Unsure` where they do not work."""

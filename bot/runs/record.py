@@ -117,6 +117,9 @@ class ThreadRecord:
         stays = await self.store.script(_SETTLE, [self.store.record(self.thread)], mark, slack_id)
         return bool(stays == slack_id.encode())
 
+    async def is_noted(self, mark: str) -> bool:
+        return await self._read(f"sending:{mark}") is not None
+
     async def posted(self, mark: str) -> str | None:
         slack_id = await self._read(f"posted:{mark}")
         return slack_id.decode() if slack_id else None

@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from bot.replies import parcels
+from bot.replies import blocks, parcels
 from bot.replies.blocks import Message
-from bot.replies.poster import Poster
+from bot.replies.poster import Poster, Unreachable
 from bot.runs import inbox
 from bot.runs.record import Lost
 from specialists.documents.page import Heading, Page, Paragraph, plain, saying
@@ -85,3 +85,24 @@ async def test_where_uploads_are_off_it_is_split_and_nothing_is_missing(slack, t
 
     assert [thread.text.count(f"Section {number} ends") for number in range(60)] == [1] * 60
     assert thread.replies[-1].text == "The bottom line."
+
+
+@pytest.mark.parametrize(
+    ("method", "refusal", "parcel"),
+    [
+        ("chat.postMessage", "invalid_blocks", parcels.Parcel(blocks.pages(LONG.page))),
+        ("files.getUploadURLExternal", "file_uploads_disabled", parcels.of_reply(LONG, "request", Phrases())),
+    ],
+    ids=["plain text", "messages in place of a file"],
+)
+async def test_a_fallback_that_broke_off_is_finished_though_the_first_way_now_works(
+    slack, thread, record, take_over, poster_of, method, refusal, parcel
+):
+    slack.faults.fail(method, refusal)
+    slack.faults.fail("chat.postMessage", "is_archived", when=lambda _: thread.replies)
+    with pytest.raises(Unreachable):
+        await parcels.deliver(poster_of(record), "order", parcel)
+    await parcels.deliver(poster_of(await take_over()), "order", parcel)
+
+    assert [thread.text.count(f"Section {number} ends") for number in range(60)] == [1] * 60
+    assert not thread.files
