@@ -1,5 +1,6 @@
 """What the program costs before it does anything."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,9 @@ def install_megabytes() -> tuple[float, float]:
         target = Path(folder, "installed")
         subprocess.run([uv, "build", "--quiet", "--wheel", "--out-dir", folder, ROOT], check=True)
         install = ["pip", "install", "--quiet", "--compile-bytecode", "--python", sys.executable]
-        subprocess.run([uv, *install, "--target", target, *Path(folder).glob("*.whl")], check=True)
+        in_place = os.environ | {"PYTHONPYCACHEPREFIX": ""}  # else the bytecode may go elsewhere, uncounted
+        subprocess.run(
+            [uv, *install, "--target", target, *Path(folder).glob("*.whl")], check=True, env=in_place
+        )
         sizes = {file: file.stat().st_size / 1e6 for file in target.rglob("*") if file.is_file()}
     return sum(size for file, size in sizes.items() if file.suffix != ".pyc"), sum(sizes.values())

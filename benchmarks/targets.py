@@ -30,7 +30,7 @@ BRIEFS = [
     Case("Tell me about spaced repetition", "make it an email"),
     Case("Tell me about Valkey", "shorter"),
     Case("What is the Pomodoro Technique?", "for an executive"),
-    Case("Tell me about microservices", "can I have that as a summary?"),
+    Case("Tell me about microservices", "turn it into a summary"),
     Case("Tell me about Jina Reader", "make it an email for the board"),
 ]
 COMPARISONS = [
