@@ -24,7 +24,7 @@ from workers.open_files import raise_open_files
 SLACK_RETRY_SECONDS = (0, 20, 60)  # Slack's own are 0, 60 and 300
 
 
-def main(requests: int = 1000, seed: int = 1, threads_a_second: float = 2, logs: Path | None = None) -> None:
+def main(requests: int = 1000, seed: int = 1, threads_a_second: float = 3, logs: Path | None = None) -> None:
     raise_open_files()
     slack = Slack(rate_limits=True, latency=0.05, retry_delays=SLACK_RETRY_SECONDS)
     claude = Claude(profile="claude", seed=seed, jitter=0.3, reject_share=0.05, keep_text=False)
