@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
+from specialists.sources.sites import has_public_suffix
 
 _TAIL = r"(?:[^\s<>()\[\]\"`|、。，（）「」]|\([^\s<>()]{0,200}\))"
 _LINK = re.compile(
@@ -29,18 +26,11 @@ _GAP = "\0"
 _LEFT_BEHIND = re.compile(rf"^{_GAP} ?| ?(?:[(\[<`]{_GAP}[)\]>`]|{_GAP})")
 
 
-@cache
-def _suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract
-
-    return TLDExtract(suffix_list_urls=(), cache_dir=None)  # the list that it ships with
-
-
 def _is_name(found: re.Match[str], evidence: str) -> bool:
     """Node.js, or a Monday.com that the evidence spells too."""
     if found["certain"]:
         return False
-    if not _suffixes()(found["host"]).suffix:
+    if not has_public_suffix(found["host"]):
         return True
     # "ASP.NET/Node.js" is two names; "socket.io/docs" is an address.
     others = (found["path"] or "").rstrip(_PUNCTUATION)

@@ -37,6 +37,11 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
+def has_public_suffix(host: str) -> bool:
+    """True of "socket.io", and not of "node.js"."""
+    return bool(_suffix_list()(host, include_psl_private_domains=False).suffix)
+
+
 def _parse(address: str) -> URL:
     """An address or a bare site name; nonsense gives an empty one."""
     address = address.strip()
