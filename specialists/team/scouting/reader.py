@@ -71,11 +71,11 @@ class Reader:
             return sum(read.done() and read.result() for read in reads) >= math.floor(len(reads) * _ENOUGH)
 
         try:
-            began = time.monotonic()
-            await wait_for_enough(list(reads), enough, then=_MOMENT_SECONDS, at_most=_PAGE_SECONDS)
-            while self.web.is_behind and not (enough() or all(read.done() for read in reads)):
-                began = time.monotonic()
+            while True:  # a wait that began or ended in our own queue says nothing of the sites
+                began, was_behind = time.monotonic(), self.web.is_behind
                 await wait_for_enough(list(reads), enough, then=_MOMENT_SECONDS, at_most=_PAGE_SECONDS)
+                if not (was_behind or self.web.is_behind) or enough() or all(read.done() for read in reads):
+                    break
             subjects = await self.subjects()
             if vital := [read for read, hit in reads.items() if is_own_page(hit.url, subjects)]:
                 await asyncio.wait(vital, timeout=began + _VITAL_PAGE_SECONDS - time.monotonic())
