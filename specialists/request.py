@@ -15,6 +15,7 @@ class Remark(Record):
 
     author: str
     text: str
+    attachments: tuple[Attachment, ...] = ()
 
 
 class Preferences(Record):

@@ -13,7 +13,7 @@ from workers import dossiers
 from workers.run import Run
 from workers.watching import ENDED
 
-NOTHING_TO_STOP = "Nothing is running in this thread."
+NOTHING_TO_STOP = "Nothing is running in this thread. To stop a run, reply in its own thread."
 
 
 class WordRun(Run):

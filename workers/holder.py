@@ -70,8 +70,8 @@ class Holder:
             if not isinstance(stop, Stop):
                 continue
             before = [order for order in orders[:place] if isinstance(order, Question)]
-            if before and stop.request_id in (None, *(question.request.id for question in before)):
-                first, *rest = (question.id for question in before)
+            if stopped := _stopped_by(stop, before):
+                first, *rest = (question.id for question in stopped)
                 await self.record.stop(first, dropping=[*rest, stop.id])
                 if self._question and self._question.order.id == first:
                     self._question.stop()
@@ -80,3 +80,13 @@ class Holder:
                 await self.record.finish(stop.id)
                 return True
         return False
+
+
+def _stopped_by(stop: Stop, before: Sequence[Question]) -> Sequence[Question]:
+    """The word stops all. A button stops its own run and its asker's remarks on it, and no other question."""
+    if stop.request_id is None:
+        return before
+    own = [question for question in before if question.request.id == stop.request_id]
+    is_running = bool(own) and own[0] is before[0]
+    remarks = (q for q in before[1:] if is_running and q.user == own[0].user and not q.request.addressed)
+    return [*own, *remarks]

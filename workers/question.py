@@ -6,17 +6,18 @@ from tempfile import TemporaryDirectory
 
 import structlog
 
-from bot.replies import parcels
+from bot.replies import notices, parcels
 from bot.replies.narrator import Narrator
 from bot.replies.parcels import Parcel, deliver
 from bot.replies.poster import Poster, Unreachable
 from bot.runs import closings, people, tally
 from bot.runs.allowances import runs_of
 from bot.runs.orders import Attempt, Question
+from specialists.chains.commands import recognise
 from specialists.chains.dossier import Dossier
 from specialists.chains.papers import export_page
 from specialists.documents.wording import Phrases, phrases_for
-from specialists.failures import Failure
+from specialists.failures import Failure, OutOfMoney
 from specialists.host import Reply
 from specialists.request import Request
 from workers import dossiers
@@ -83,9 +84,24 @@ class QuestionRun(Run):
         log.info("finished", outcome=self._outcome)
 
     async def prepare(self) -> Parcel:
-        if self.order.refusal:
-            raise Failure(self.order.refusal)
         self._dossier = await dossiers.load(self.record)
+        if self.order.refusal:
+            return await self._turn_down(Failure(self.order.refusal))
+        try:
+            return await self._parcel()
+        except OutOfMoney as refusal:
+            return await self._turn_down(refusal)
+
+    async def _turn_down(self, refusal: Failure) -> Parcel:
+        """A message that the router never saw may be talk between people, so only its author is told."""
+        request, turn = self._request, self._dossier.turn(self._request.id)
+        if request.addressed or request.watch or recognise(request.text) or (turn and turn.work.assignment):
+            raise refusal
+        await notices.whisper(self.workspace.slack, *self.record.thread, self.order.user, str(refusal))
+        self._outcome = "ignored"
+        return Parcel()
+
+    async def _parcel(self) -> Parcel:
         is_moot = self._dossier.absorbed(self._request.id) or await self._watching.is_called_off()
         reply = None if is_moot else await self._answer_unless_stopped()
         if reply is None:

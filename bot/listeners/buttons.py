@@ -19,7 +19,7 @@ def thread_of(body: Json) -> Thread:
 
 async def on_press(reception: Reception, body: Json) -> None:
     message, user, thread = body["message"], body["user"], thread_of(body)
-    objection = reception.objection(thread, user.get("team_id"))
+    objection = await reception.objection_to_press(thread, user)
     if not objection and (order := await _order(reception, thread, body)):
         await reception.accept(thread, order, message["ts"] if isinstance(order, Question) else None)
     else:

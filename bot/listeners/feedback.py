@@ -18,9 +18,8 @@ async def on_thumb(reception: Reception, body: Json) -> None:
     slack, thread, user = reception.workspace.slack, thread_of(body), body["user"]["id"]
     press = actions.pressed(body["actions"][0])
     given = Feedback(request_id=press.request_id, user=user, at=datetime.now(UTC), rating=press.option)
-    problem = reception.objection(thread, body["user"].get("team_id")) or await _save(
-        reception, thread, given
-    )
+    objection = await reception.objection_to_press(thread, body["user"])
+    problem = objection or await _save(reception, thread, given)
     if problem or given.rating == actions.GOOD:
         reception.aside(notices.whisper(slack, *thread, user, problem or THANKS))
     else:

@@ -36,7 +36,9 @@ def plain_text(text: str, names: Mapping[str, str]) -> str:
                 return f"#{label or target[1:]}"
             case "!":
                 return label or f"@{target[1:]}"
-        # Slack links a bare name such as arxiv.org by itself. That is a name, not a page to read.
+        # Slack links a bare name such as arxiv.org by itself. Without a path that is a name, not a page.
+        if target == f"http://{label}" and "/" in label.rstrip("/"):
+            return target
         if label and target in (f"http://{label}", f"mailto:{label}", f"tel:{label}"):
             return label
         return f"{label} ({target})" if label and label != target else target
@@ -52,7 +54,7 @@ def request_in(message: Json, bot_user: str, *, addressed: bool) -> Request:
         id=message["ts"],
         text=plain_text(message.get("text", ""), {bot_user: ""}).lstrip(",: "),
         addressed=addressed,
-        attachments=tuple(map(attachment_of, _files(message))),
+        attachments=attachments_in(message),
         forwarded=tuple(_forwarded(message, bot_user)),
         pasted_tables=tuple(
             tuple(tuple(map(_cell, row)) for row in block["rows"])
@@ -67,9 +69,9 @@ def attachment_of(file: Json) -> Attachment:
     return Attachment(name=file.get("name") or "", handle=file["id"], size=file.get("size", 0))
 
 
-def _files(message: Json) -> list[Json]:
+def attachments_in(message: Json) -> tuple[Attachment, ...]:
     shared = [file for one in message.get("attachments", ()) for file in one.get("files", ())]
-    return [*message.get("files", ()), *shared]
+    return tuple(map(attachment_of, [*message.get("files", ()), *shared]))
 
 
 def _forwarded(message: Json, bot_user: str) -> Iterator[Remark]:

@@ -45,9 +45,11 @@ async def _on_words(reception: Reception, event: Json, team: str | None) -> None
         return
     request = request_in(event, workspace.me.user, addressed=addressed)
     command = recognise(request.text)
+    has_content = request.text or request.attachments or request.forwarded or request.pasted_tables
+    is_bare_mention = thread.ts == request.id and not has_content
     if command and command.route is Route.STOP:
         await reception.accept(thread, Stop(id=request.id, user=user, addressed=addressed), request.id)
-    elif command and command.route is Route.HELP:
+    elif is_bare_mention or (command and command.route is Route.HELP):
         await reception.accept(thread, Help(id=request.id, user=user))
     elif addressed or command or await inbox.has_asked(workspace.store, thread, user):
         await reception.accept(thread, Question(id=request.id, user=user, request=request), request.id)
@@ -67,6 +69,7 @@ async def _on_deletion(reception: Reception, channel: str, message: Json) -> Non
     if await inbox.forget(store, thread, ts):
         reception.aside(notices.set_pane(reception.workspace.slack, thread, "active"))
     elif question := await inbox.find(store, thread, ts):
+        await reception.accept(thread, Stop(id=f"withdrawn:{ts}", user=question.user, request_id=ts))
         await people.drop_question(store, question.user, thread, ts)
         booking, order = await watches.find(store, thread), Unwatched(id=f"deleted:{ts}", user=question.user)
         if booking and ts in booking.watch.messages and await watches.end(store, thread, order.id):

@@ -7,6 +7,7 @@ from typing import Any
 import structlog
 
 from bot.replies import notices
+from bot.replies.api import Json
 from bot.runs import inbox, tickets
 from bot.runs.allowances import runs_of
 from bot.runs.inbox import Arrival
@@ -32,6 +33,11 @@ class Reception:
         if team not in (None, self.workspace.me.team) and not access.allow_outsiders:
             return OUTSIDER
         return None if access.serves(thread) else NOT_SERVED
+
+    async def objection_to_press(self, thread: Thread, user: Json) -> str | None:
+        """A press does not say whether another team is of our organisation. Whoever could ask here is."""
+        was_admitted = await inbox.has_asked(self.workspace.store, thread, user["id"])
+        return self.objection(thread, None if was_admitted else user.get("team_id"))
 
     async def accept(self, thread: Thread, order: Order, message_ts: str | None = None) -> None:
         """Once this returns the order cannot be lost. `message_ts` is where a reaction belongs."""

@@ -3,7 +3,8 @@
 import asyncio
 from decimal import Decimal
 
-from bot.listeners.markup import is_from_a_person, people_in, plain_text
+from bot.listeners.files import named
+from bot.listeners.markup import attachments_in, is_from_a_person, people_in, plain_text
 from bot.replies.api import Refused, Slack, Unsure
 from bot.runs.keys import Thread
 from specialists.failures import Unreadable
@@ -25,8 +26,15 @@ async def remarks_before(slack: Slack, thread: Thread, ts: str, bot_user: str) -
         raise Unreadable(f"I could not read this thread: Slack said {str(error) or 'nothing'}.") from error
     people = {user for message in said for user in (message["user"], *people_in(message.get("text", "")))}
     names = dict(await asyncio.gather(*(_name(slack, user) for user in people - {bot_user}))) | {bot_user: ""}
-    texts = ((names[message["user"]], plain_text(message.get("text", ""), names)) for message in said)
-    return [Remark(author=author, text=text) for author, text in texts if text]
+    remarks = [
+        Remark(
+            author=names[message["user"]],
+            text=plain_text(message.get("text", ""), names),
+            attachments=tuple([await named(slack, file) for file in attachments_in(message)]),
+        )
+        for message in said
+    ]
+    return [remark for remark in remarks if remark.text or remark.attachments]
 
 
 async def _name(slack: Slack, user: str) -> tuple[str, str]:

@@ -21,7 +21,7 @@ async def on_end(reception: Reception, body: Json) -> None:
         reception.aside(show_home(workspace, user["id"]))
         return
     here = thread_of(body)
-    objection = reception.objection(here, user.get("team_id"))
+    objection = await reception.objection_to_press(here, user)
     if objection or not await _end(reception, body, pressed_in=here):
         reception.aside(notices.whisper(workspace.slack, *here, user["id"], objection or ALREADY_ENDED))
 

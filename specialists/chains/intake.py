@@ -15,6 +15,8 @@ from specialists.documents.formats import Format
 from specialists.failures import Failure, Unreadable
 from specialists.request import Remark, Request
 from specialists.roster import Route, Specialist
+from specialists.sources.readers.formats import is_document
+from specialists.sources.tables.workbook import is_table
 from specialists.team.scouting.searches import SourceChoice
 
 _TAKE_NOTES = (Specialist.FORMATTER, Specialist.WRITER)
@@ -49,7 +51,18 @@ async def _routed(run: Run, request: Request, latest: Turn | None) -> Assignment
     seconds = run.tools.settings.router_timeout
     routing = await route(run.desk, corrected, described(latest), thread, seconds=seconds)
     earlier = latest if latest is None or routing.intent == "correct" else run.earlier
+    if routing.uses_thread or routing.points_at_names:
+        request = await _with_the_threads_files(run, request)
     return assign(request, routing, earlier, corrections)
+
+
+async def _with_the_threads_files(run: Run, request: Request) -> Request:
+    """People often ask about a file that someone posted further up. Pictures and the like are passed over."""
+    if request.attachments:
+        return request
+    posted = (file for remark in await run.host.remarks() for file in remark.attachments)
+    readable = [file for file in posted if is_table(file.name) or is_document(file.name)]
+    return request.model_copy(update={"attachments": tuple(readable[-run.tools.files.max_files :])})
 
 
 async def _for_command(run: Run, request: Request, command: Command) -> Assignment:
@@ -79,7 +92,9 @@ async def _on_the_thread(run: Run, request: Request) -> Assignment:
         return prior.model_copy(update={"cron": "", "export": None, "meanings": ()})
     if not await run.host.remarks():
         raise Failure(run.phrases("no_topic"))
-    about_it = request.model_copy(update={"text": "What this thread discusses"})
+    about_it = await _with_the_threads_files(
+        run, request.model_copy(update={"text": "What this thread discusses"})
+    )
     is_notes = run.turn.only in _TAKE_NOTES
     routing = Routing(
         route="research", uses_thread=True, points_at_names=not is_notes, needs_web=not is_notes

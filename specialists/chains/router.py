@@ -94,7 +94,12 @@ async def route(
 
 
 def said(remarks: Sequence[Remark]) -> str:
-    return "\n\n".join(f"{remark.author}: {remark.text}" for remark in remarks)
+    def shown(remark: Remark) -> str:
+        return " ".join(
+            [f"{remark.author}: {remark.text}", *(f"[file: {a.name}]" for a in remark.attachments)]
+        )
+
+    return "\n\n".join(map(shown, remarks))
 
 
 def today() -> datetime.date:

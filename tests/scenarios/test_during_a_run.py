@@ -69,7 +69,7 @@ def test_stop_with_nothing_running_says_so(rig):
     thread = rig.ask("stop")
     rig.settle()
 
-    assert thread.text == "Nothing is running in this thread."
+    assert thread.text.startswith("Nothing is running in this thread.")
 
 
 def test_only_cuts_the_chain_short(rig):
@@ -148,3 +148,15 @@ def test_an_ambiguous_name_is_settled_with_buttons_and_the_first_press_counts(ri
     assert "Which one do you mean?" in thread.replies[0].text
     assert len(rig.claude.calls_of("router")) == 2
     assert "bank" in thread.replies[1].text
+
+
+def test_the_stop_button_spares_a_colleagues_question(rig):
+    with rig.claude.hold("researcher") as researcher:
+        thread = rig.ask(QUESTION)
+        researcher.wait()
+        thread.reply("compare Notion vs Obsidian", mention=True, user="U0COLLEAGUE")
+        rig.slack.settle()
+        thread.click("Stop")
+
+        assert "Obsidian" in rig.answer(thread).text
+    assert "Stopped." in [reply.text for reply in thread.replies]

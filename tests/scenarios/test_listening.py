@@ -177,3 +177,24 @@ def test_deleting_the_question_ends_its_run(rig):
 
     assert not thread.buttons
     assert set(rig.redis.hvals(rig.key("thread", thread.channel, thread.ts))) == {b""}
+
+
+def test_a_bare_mention_gets_help_and_costs_nothing(rig):
+    thread = rig.ask("")
+    rig.settle()
+
+    assert "just run the researcher" in thread.text
+    assert not rig.claude.calls
+
+
+def test_with_the_money_gone_talk_in_a_thread_gets_no_public_reply(rig):
+    thread = rig.ask("Tell me about spaced repetition")
+    rig.answer(thread)
+    rig.settle()
+    before = len(thread.replies)
+    rig.claude.fail("no_credit", times=None)
+    thread.reply("thanks!")
+    rig.settle()
+
+    assert len(thread.replies) == before
+    assert "credit" in thread.ephemeral[-1].text

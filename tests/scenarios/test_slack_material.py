@@ -141,3 +141,19 @@ def test_a_button_on_a_forgotten_thread_says_so(rig):
     thread.click("Evidence")
 
     assert "no longer have" in thread.wait_for(lambda _: thread.ephemeral)[0].text
+
+
+def test_a_file_posted_further_up_is_read_and_a_picture_is_passed_over(rig):
+    files = FILES | {"photo.png": b"\x89PNG"}
+    thread = rig.slack.say("", user=rig.slack.COLLEAGUE, channel="C0FILES", files=files)
+    thread.reply("turn this thread into a memo", mention=True, user=rig.slack.ASKER)
+
+    assert "kestrel.txt" in rig.answer(thread).text
+
+
+def test_a_link_typed_without_its_scheme_is_read(rig):
+    rig.web.add(
+        "http://blog.example/post", "<title>Quillet</title><p>Quillet is a pen that works under water."
+    )
+
+    assert "under water" in rig.answer(rig.ask("Quillet <http://blog.example/post|blog.example/post>")).text

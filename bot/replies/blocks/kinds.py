@@ -25,9 +25,9 @@ def status(
     return Message(with_preview(line).text, [*line, *(_progress(progress) if progress else []), stop])
 
 
-def failure(text: str, request_id: str, phrases: Phrases, retry: bool = True) -> Message:
+def failure(text: str, request_id: str, phrases: Phrases) -> Message:
     again = controls.row(controls.button(phrases("retry"), actions.RETRY, Press(request_id)))
-    return with_preview([*_line(text), again] if retry else _line(text))
+    return with_preview([*_line(text), again])
 
 
 def document(reply: Reply, request_id: str, phrases: Phrases, page: Page | None = None) -> Message | None:

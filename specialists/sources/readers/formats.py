@@ -45,6 +45,10 @@ class Document(NamedTuple):
     charset: str | None = None
 
 
+def is_document(name: str) -> bool:
+    return Path(name).suffix.lower() in _KINDS.keys() - {""}
+
+
 def read_document(document: Document, limits: Limits) -> SourceText:
     kind = _kind(document)
     if kind in ("html", "text"):

@@ -204,11 +204,8 @@ def test_only_a_working_status_has_progress_and_a_stop_button():
     assert (done.text, done.buttons) == ("Researcher.", [])
 
 
-def test_a_failure_offers_retry_only_when_asked():
-    assert [seen(blocks.failure("No.", "1", PHRASES, retry)).buttons for retry in (True, False)] == [
-        ["Retry"],
-        [],
-    ]
+def test_a_failure_offers_retry():
+    assert seen(blocks.failure("No.", "1", PHRASES)).buttons == ["Retry"]
 
 
 def test_paragraphs_and_sections_are_set_apart():
