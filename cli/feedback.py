@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from bot.settings import RedisSettings
 from bot.workspace import open_workspace
-from cli.valkey import embedded_valkey
+from cli.valkey import embedded_valkey, usual_socket
 from evals.routing import Message
 from specialists.documents.exports import export as export_page
 from specialists.documents.page import Page, Table, plain
@@ -72,7 +72,7 @@ def _redis() -> Iterator[None]:
     settings = RedisSettings()
     with ExitStack() as stack:
         if settings.redis_url is None:
-            socket = settings.home.absolute() / "queue" / "socket"
+            socket = usual_socket(settings.home)
             if not socket.parent.is_dir():
                 raise Failure(f"There is no data in {settings.home}. Set REDIS_URL or SPECIALISTS_HOME.")
             try:

@@ -61,11 +61,17 @@ def find_or_install(home: Path) -> Path:
         return find(home) or _install(home.absolute() / "valkey")
 
 
+def usual_socket(home: Path) -> Path:
+    """Beside the server's data. It listens elsewhere only if this path won't do for a socket."""
+    return home.absolute() / "queue" / "socket"
+
+
 @contextmanager
 def embedded_valkey(home: Path) -> Iterator[str]:
     """Run a server that keeps its data in `home` and that only this user can reach. Yields its URL."""
     server = find_or_install(home)
-    data = home.absolute() / "queue"
+    socket = usual_socket(home)
+    data = socket.parent
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:
@@ -74,7 +80,6 @@ def embedded_valkey(home: Path) -> Iterator[str]:
             raise Failure(
                 f"Specialists is already running on {home}. Stop it, or set another SPECIALISTS_HOME."
             ) from None
-        socket = data / "socket"
         if len(os.fsencode(socket)) > _SOCKET_PATH_BYTES or not _fits_a_url(socket):
             socket = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))) / "socket"
         log = stack.enter_context((data / "log").open("wb"))

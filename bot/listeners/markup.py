@@ -41,7 +41,8 @@ def plain_text(text: str, names: Mapping[str, str]) -> str:
             return target
         if label and target in (f"http://{label}", f"mailto:{label}", f"tel:{label}"):
             return label
-        return f"{label} ({target})" if label and label != target else target
+        is_address = not label or label.startswith(("http://", "https://"))  # perhaps a shortened one
+        return target if is_address else f"{label} ({target})"
 
     # Slack escapes these three and nothing else.
     return _TOKEN.sub(spell, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()

@@ -21,6 +21,7 @@ from specialists.team.scouting.searches import SourceChoice
 
 _TAKE_NOTES = (Specialist.FORMATTER, Specialist.WRITER)
 _LEAST_NOTES_WORDS = 15
+_THE_THREAD = "What this thread discusses"  # the topic, where a message names none
 
 
 async def take_in(run: Run) -> Assignment:
@@ -31,6 +32,8 @@ async def take_in(run: Run) -> Assignment:
         return _for_watch(run, request)
     if command:
         return await _for_command(run, request.model_copy(update={"text": command.topic}), command)
+    if not request.text and not Brought.by(request):
+        request = request.model_copy(update={"text": _THE_THREAD})
     assignment = await _routed(run, request, run.dossier.earlier(run.turn, even_if_stopped=True))
     inherit(run, assignment)
     return assignment
@@ -92,9 +95,7 @@ async def _on_the_thread(run: Run, request: Request) -> Assignment:
         return prior.model_copy(update={"cron": "", "export": None, "meanings": ()})
     if not await run.host.remarks():
         raise Failure(run.phrases("no_topic"))
-    about_it = await _with_the_threads_files(
-        run, request.model_copy(update={"text": "What this thread discusses"})
-    )
+    about_it = await _with_the_threads_files(run, request.model_copy(update={"text": _THE_THREAD}))
     is_notes = run.turn.only in _TAKE_NOTES
     routing = Routing(
         route="research", uses_thread=True, points_at_names=not is_notes, needs_web=not is_notes

@@ -17,6 +17,7 @@ from specialists.model.parameters import Json, request_body
 from specialists.model.prompt import Prompt
 from specialists.model.shapes import Shape, read_shape
 from specialists.model.transcript import Transcript
+from specialists.tasks import wind_up
 
 __all__ = ["Client", "Model", "open_client"]
 
@@ -90,7 +91,7 @@ class Model:
         try:
             await asyncio.wait((call, result), return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
-            await _cancel(call)
+            await wind_up([call])
             raise
         if not result.done():
             await call
@@ -139,14 +140,8 @@ async def _feed(producing: Awaitable[None], consuming: Awaitable[T]) -> asyncio.
     producer, consumer = asyncio.ensure_future(producing), asyncio.ensure_future(consuming)
     try:
         await asyncio.wait((producer, consumer), return_when=asyncio.FIRST_COMPLETED)
-        await (producer if producer.done() else _cancel(producer))
+        await (producer if producer.done() else wind_up([producer]))
     except BaseException:
-        await _cancel(producer, consumer)
+        await wind_up([producer, consumer])
         raise
     return consumer
-
-
-async def _cancel(*tasks: asyncio.Future[T] | asyncio.Future[None]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
