@@ -119,7 +119,7 @@ def test_a_question_that_the_evidence_does_not_answer_is_researched(rig):
 def test_adding_a_subject_researches_only_that_one(rig):
     document = follow_up(rig, answered(rig, COMPARE), "now add Logseq")
 
-    assert document.table[0][1:] == ["Notion", "Obsidian", "Logseq"]
+    assert document.table[0] == ["Notion", "Obsidian", "Logseq"]
     (search,) = rig.claude.calls_of("search")
     assert "Logseq" in search.reply
 

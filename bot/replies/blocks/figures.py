@@ -21,7 +21,7 @@ def table(block: Table) -> list[Json]:
     if not width:
         return []
     head, *body = [(*row, *[()] * (width - len(row))) for row in block.rows]
-    if _is_wordy_pair(head, body):
+    if _is_wordy(head, body):
         head, body, width = head[1:], [_labelled(row) for row in body], width - 1
     header = [_cell(_bold(text)) for text in head]
     rows = [[_cell(text) for text in row] for row in body]
@@ -65,10 +65,10 @@ def _bold(text: Text) -> Text:
     return tuple(span.model_copy(update={"bold": True}) for span in text)
 
 
-def _is_wordy_pair(head: Sequence[Text], body: Sequence[Sequence[Text]]) -> bool:
-    """Two subjects in sentences. On a phone they fit side by side only without the column of labels."""
+def _is_wordy(head: Sequence[Text], body: Sequence[Sequence[Text]]) -> bool:
+    """A matrix in sentences. On a phone there is no room for its column of labels."""
     lengths = [len(_words(cell)) for row in body for cell in row[1:]]
-    return len(head) == 3 and _words(head[0]) in ("", "–") and sum(lengths) > _WORDY * len(lengths)
+    return len(head) >= 3 and _words(head[0]) in ("", "–") and sum(lengths) > _WORDY * len(lengths)
 
 
 def _labelled(row: Sequence[Text]) -> tuple[Text, ...]:

@@ -100,7 +100,7 @@ class Writer:
 
     def _bottom_line(self):
         if choices := self._choices():
-            return choices[: max(1, min(3, self.words // 50))]
+            return choices[: max(1, min(3, self.words // 30))]
         if self.task["arc"]:
             return [self.pen.point(self.findings[-1], "The implication is that {}")]
         inference = self.task["inferences"].partition("\n")[0].rpartition(" [")
