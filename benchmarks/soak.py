@@ -24,7 +24,7 @@ from workers.open_files import raise_open_files
 SLACK_RETRY_SECONDS = (0, 20, 60)  # Slack's own are 0, 60 and 300
 
 
-def main(requests: int = 1000, seed: int = 1, threads_a_second: float = 3, logs: Path | None = None) -> None:
+def main(requests: int = 1000, seed: int = 1, threads_a_second: float = 4, logs: Path | None = None) -> None:
     raise_open_files()
     slack = Slack(rate_limits=True, latency=0.05, retry_delays=SLACK_RETRY_SECONDS)
     claude = Claude(profile="claude", seed=seed, jitter=0.3, reject_share=0.05, keep_text=False)
@@ -70,10 +70,12 @@ def _faults(rig: Rig, requests: list[Request]) -> dict[str, list[Request]]:
 
 def _looks_busy(rig: Rig, request: Request) -> bool:
     thread = request.thread
-    is_frozen = rig.slack.workspace.channel(thread.channel).archived  # nothing there can be changed
+    channel = rig.slack.workspace.channel(thread.channel)
+    is_frozen = channel.archived  # nothing there can be changed
+    is_gone = thread.ts not in channel.messages  # deleted before any reply: no thread is left
     return (
         (not is_frozen and any("Stop" in reply.buttons for reply in request.replies))
-        or thread.status == "processing"
+        or (not is_gone and thread.status == "processing")
         or bool(rig.redis.exists(rig.key("inbox", thread.channel, thread.ts)))
     )
 

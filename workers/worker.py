@@ -5,10 +5,10 @@ import signal
 import threading
 
 import structlog
-from specialists.engine import open_engine
 
 from bot.settings import WorkerSettings
 from bot.workspace import open_workspace
+from specialists.engine import open_engine
 from workers.crew import Crew
 from workers.job import take_tickets
 from workers.open_files import raise_open_files
