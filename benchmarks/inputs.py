@@ -83,7 +83,7 @@ def table(folder: Path, rows: int) -> Path:
 
 
 def workbook(folder: Path, rows: int) -> Path:
-    from xlsxwriter import Workbook
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
     options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
     with Workbook(path := folder / "sales.xlsx", options) as book:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from benchmarks import inputs
 from benchmarks.cases import Case, Conditions
@@ -15,6 +16,8 @@ from benchmarks.running import print_table, staggered
 from benchmarks.targets import BRIEFS, COMPARISONS
 from benchmarks.trial import Trial
 from benchmarks.warm import in_warm_engine
+
+T = TypeVar("T")
 
 _TOPIC, _PAIR = "Tell me about spaced repetition", "Compare PostgreSQL vs SQLite"
 _FORMATS = ("a summary", "an email", "a memo", "a proposal", "a report")
@@ -68,12 +71,12 @@ _SECONDS_APART = 4
 
 
 def chains() -> None:
-    _print_both_ways(CHAINS, partial(staggered, seconds_apart=_SECONDS_APART))
+    _print_both_ways(CHAINS, side_by_side=True)
 
 
 def files() -> None:
-    _print_both_ways(SMALL, partial(staggered, seconds_apart=_SECONDS_APART))
-    _print_both_ways(LARGE, lambda run, names: list(map(run, names)))  # these compute, so one at a time
+    _print_both_ways(SMALL, side_by_side=True)
+    _print_both_ways(LARGE, side_by_side=False)  # these compute as well as wait
 
 
 def bad_days() -> None:
@@ -103,18 +106,19 @@ def bad_days() -> None:
     print_table(header, map(row, BAD_DAYS, BAD_DAYS.values()))
 
 
-def _print_both_ways(
-    cases: Mapping[str, Case], each: Callable[[Callable[[str], object], list[str]], object]
-) -> None:
+def _print_both_ways(cases: Mapping[str, Case], *, side_by_side: bool) -> None:
     """`ask` has neither follow-ups nor threads."""
-    asked: dict[str, Trial] = {}
-    seen: dict[str, Seen] = {}
+
+    def each(run: Callable[[str], T], names: list[str]) -> dict[str, T]:
+        results = staggered(run, names, _SECONDS_APART) if side_by_side else map(run, names)
+        return dict(zip(names, results, strict=True))
+
     with TemporaryDirectory() as folder:
         made = {name: case.file(Path(folder)) for name, case in cases.items() if case.file}
         alone = [name for name, case in cases.items() if not case.follow_up and not case.replies]
-        each(lambda name: asked.update({name: through_ask(cases[name], made.get(name))}), alone)
+        asked = each(lambda name: through_ask(cases[name], made.get(name)), alone)
         with workspace(Conditions()) as rig:
-            each(lambda name: seen.update({name: through_slack(rig, cases[name], made.get(name))}), [*cases])
+            seen = each(lambda name: through_slack(rig, cases[name], made.get(name)), [*cases])
     header = ["Case", "Slack s", "First reply s", "Cost", "`ask` s", "CPU s", "Peak MB", "Words"]
     print_table(header, (_row(name, seen[name], asked.get(name)) for name in cases))
 
