@@ -5,6 +5,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 import structlog
+from redis import RedisError
 
 from bot.replies import notices
 from bot.replies.api import Json
@@ -60,7 +61,14 @@ class Reception:
 
     def aside(self, notice: Coroutine[Any, Any, None]) -> None:
         """Do it without keeping Slack waiting for its acknowledgement."""
-        task = asyncio.create_task(notice)
+
+        async def attempt() -> None:
+            try:
+                await notice
+            except RedisError:
+                log.warning("a notice was dropped while redis was away")
+
+        task = asyncio.create_task(attempt())
         self._asides.add(task)
         task.add_done_callback(self._asides.discard)
 

@@ -7,6 +7,8 @@ import pytest
 
 from specialists.failures import Failure
 from specialists.request import Remark
+from specialists.sources.web.fetcher import PAGES_AT_ONCE
+from specialists.tasks import wind_up
 from tests.standins.slack.screen import wait_for
 from tests.talk import addresses, says, sets
 
@@ -282,3 +284,20 @@ async def test_a_subject_that_the_opening_searches_miss_gets_a_search_from_the_p
     await talk.ask("Compare Notion, Obsidian and Logseq")
 
     assert claude.queries.count("Logseq official") == 1
+
+
+async def test_pages_that_wait_in_our_own_queue_are_not_given_up(talk, web, monkeypatch):
+    monkeypatch.setattr("specialists.team.scouting.reader._PAGE_SECONDS", 0.05)
+    crowd = [f"https://busy.example/{number}" for number in range(PAGES_AT_ONCE)]
+    for url in crowd:
+        web.hang(url)
+    others = [asyncio.create_task(talk.engine.tools.web.read(url)) for url in crowd]
+    asking = asyncio.create_task(talk.ask(QUESTION))
+    await asyncio.to_thread(wait_for, lambda: talk.events)
+    await asyncio.sleep(1)
+    assert not asking.done()
+
+    monkeypatch.setattr("specialists.team.scouting.reader._PAGE_SECONDS", 20)
+    await asyncio.sleep(0.2)
+    await wind_up(others)
+    assert "Bottom line" in (await asking)["text"]
