@@ -1,13 +1,12 @@
 """The CPU and memory of a process and its children, as the operating system counts them."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import psutil
 
-_SECONDS_BETWEEN_LOOKS = 0.2
+from benchmarks.gauges import peak_of
 
 
 @dataclass
@@ -19,23 +18,13 @@ class Usage:
 @contextmanager
 def watching(pid: int) -> Iterator[Usage]:
     """The usage is complete once the block ends. The process must not have been waited for by then."""
-    process, usage, done = psutil.Process(pid), Usage(), threading.Event()
+    process, usage = psutil.Process(pid), Usage()
     before = _usage_now(process)
-
-    def watch() -> None:
-        while not done.wait(_SECONDS_BETWEEN_LOOKS):
-            usage.megabytes = max(usage.megabytes, _usage_now(process).megabytes)
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
+    with peak_of(lambda: _usage_now(process).megabytes) as peak:
         yield usage
-    finally:
-        done.set()
-        watcher.join()
     after = _usage_now(process)
     usage.cpu_seconds = after.cpu_seconds - before.cpu_seconds
-    usage.megabytes = max(usage.megabytes, after.megabytes)
+    usage.megabytes = max(peak.value, after.megabytes)
 
 
 def _usage_now(process: psutil.Process) -> Usage:
