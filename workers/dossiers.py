@@ -3,9 +3,8 @@
 import asyncio
 import zlib
 
-from specialists.chains.dossier import Dossier
-
 from bot.runs.record import ThreadRecord
+from specialists.chains.dossier import Dossier
 
 
 async def load(record: ThreadRecord) -> Dossier:
