@@ -121,9 +121,9 @@ def test_a_change_is_reported_as_a_checked_document(rig):
 
 def test_reports_do_not_pile_up_behind_one_that_is_unfinished(rig):
     thread = watched(rig, "watch this hourly")
-    with rig.claude.hold("researcher") as researcher:
+    with rig.claude.hold("search") as search:
         rig.clock.set("2027-03-20T13:00Z")
-        researcher.wait()
+        search.wait()
         for hour in (14, 15):
             rig.clock.set(f"2027-03-20T{hour}:00Z")
             time.sleep(A_LOOK)
@@ -172,9 +172,9 @@ def test_an_ended_watch_is_silent_and_its_thread_expires_again(rig, way):
 
 def test_stop_ends_a_report_and_not_its_watch(rig):
     thread = watched(rig)
-    with rig.claude.hold("researcher") as researcher:
+    with rig.claude.hold("search") as search:
         rig.clock.set(MONDAY)
-        researcher.wait()
+        search.wait()
         thread.reply("stop")
         thread.wait_for("Stopped.")
 

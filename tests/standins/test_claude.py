@@ -185,7 +185,7 @@ async def test_random_faults_follow_their_seed(serve):
 
 
 def test_every_instruction_with_a_heading_has_a_role():
-    texts = [path.read_text("utf-8") for path in INSTRUCTIONS.glob("*.md")]
+    texts = [path.read_text("utf-8") for path in INSTRUCTIONS.rglob("*.md")]
     assert sorted(role_of(text) for text in texts if text.startswith("# ")) == sorted(
         ROLES.keys() - {"other"}
     )
