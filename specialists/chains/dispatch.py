@@ -2,6 +2,7 @@
 
 from specialists.chains.chains import CHAINS
 from specialists.chains.direct import as_answer, direct
+from specialists.chains.head_start import HeadStart, head_start
 from specialists.chains.intake import inherit, take_in
 from specialists.chains.only import only
 from specialists.chains.replies import arrows, delivery, message
@@ -14,7 +15,11 @@ from specialists.team.writer.writer import NothingPassed
 
 
 async def dispatch(run: Run) -> Reply | None:
+    begun = head_start(run)
     assignment = await run.step("assignment", lambda: take_in(run))
+    if begun and not begun.fits(assignment):
+        begun.document.cancel()
+        begun = None
     if assignment.route in (Route.IGNORE, Route.STOP) and not run.turn.only:
         return None
     run.phrases = await phrases_in(run.desk, assignment.commission.language, run.tools.translations)
@@ -27,7 +32,7 @@ async def dispatch(run: Run) -> Reply | None:
         return await _direct_or_research(run)
     if assignment.meanings:
         return message(run, run.phrases("which_meaning")).model_copy(update={"choices": assignment.meanings})
-    return await _chained(run, assignment.basis)
+    return await _chained(run, assignment.basis, begun)
 
 
 async def _direct_or_research(run: Run) -> Reply:
@@ -43,7 +48,7 @@ async def _direct_or_research(run: Run) -> Reply:
     return await _chained(run, basis)
 
 
-async def _chained(run: Run, basis: Route) -> Reply:
+async def _chained(run: Run, basis: Route, begun: HeadStart | None = None) -> Reply:
     chain, assignment = CHAINS[basis], run.assignment
     inherited = ("research", "assessment") if run.work.findings is not None else ()
     to_run = (step for step in chain.announced if step not in inherited and getattr(run.work, step) is None)
@@ -51,7 +56,8 @@ async def _chained(run: Run, basis: Route) -> Reply:
         "before", f"{arrows(run, (AUTHORS[step] for step in to_run))}. {assignment.understood}".strip()
     )
     run.report_progress()
-    reply = await delivery(run, await chain.play(run))
+    document = await (run.step("document", lambda: begun.document) if begun else chain.play(run))
+    reply = await delivery(run, document)
     schedule = WatchOrder(action="start", cron=assignment.cron, topic=run.commission.question)
     return reply.model_copy(
         update={"export": assignment.export, "watch": schedule if assignment.cron else None}

@@ -132,3 +132,49 @@ async def test_the_analyst_needs_two_things_to_compare(talk, claude):
     await talk.ask("Tell me about spaced repetition")
     with pytest.raises(Failure, match="Name the alternatives"):
         await talk.ask("just run the competitive analyst")
+
+
+@pytest.mark.parametrize(
+    "question", [COMPARE, "Tell me about Notion", "Make the case for spaced repetition as a story"]
+)
+@pytest.mark.parametrize("wish", ["Shorter!", "Make it an email for executives, please"])
+async def test_a_plain_wish_is_written_and_checked_once_while_the_router_reads_it(
+    talk, claude, question, wish
+):
+    await talk.ask(question)
+    claude.calls.clear()
+    talk.events.clear()
+    with claude.hold("router"), claude.hold("checker") as checker:
+        run = asyncio.create_task(talk.ask(wish))
+        await checker.reached()
+        assert not talk.events
+    result = await run
+
+    assert result["chain"] == ["writer"]
+    assert len(result["narration"]) == len(claude.calls_of("writer")) == 1
+    assert roles(claude) == {"router", "writer", "checker"}
+
+
+@pytest.mark.parametrize(
+    ("reading", "expected"),
+    [({"format": "memo"}, ("memo", "en")), ({"language": "de", "language_asked": True}, ("email", "de"))],
+)
+async def test_the_router_overrules_a_wish_that_was_begun(talk, claude, reading, expected):
+    await talk.ask("Tell me about Notion")
+    claude.behave("router", sets(**reading))
+    with claude.hold("router"), claude.hold("checker") as checker:
+        run = asyncio.create_task(talk.ask("make it an email"))
+        await checker.reached()
+    await run
+
+    assert (talk.document.format, talk.document.language) == expected
+
+
+async def test_a_wish_that_was_begun_is_dropped_if_the_router_ignores_it(talk, claude):
+    await talk.ask("Tell me about Notion")
+    claude.behave("router", sets(route="ignore"))
+    with claude.hold("writer"):
+        await talk.ask("the report", addressed=False)
+
+    assert talk.reply is None
+    assert talk.document is None
