@@ -1,10 +1,10 @@
 """Tells what a file is, by its content before its name, and hands it to its reader. Runs in a child."""
 
-import zipfile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from specialists.failures import Unreadable
+from specialists.sources.readers.archives import parts_within
 from specialists.sources.readers.charset import decode
 from specialists.sources.readers.html import read_html
 from specialists.sources.text import Line, Origin, SourceText
@@ -106,16 +106,8 @@ def _read(kind: Kind, document: Document, limits: Limits) -> SourceText:
 
 
 def _read_office(path: Path, limits: Limits) -> tuple[Line, ...]:
+    folders = {name.partition("/")[0] for name in parts_within(path, limits.unpacked_mb)}
     with path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                sizes = [(part.filename, part.file_size) for part in archive.infolist()]
-        except zipfile.BadZipFile as error:
-            raise Unreadable("It is a damaged or incomplete Office file.") from error
-        # zipfile never unpacks more than a part declares.
-        if sum(size for _, size in sizes) > limits.unpacked_mb * MB:
-            raise Unreadable(f"It unpacks to more than {limits.unpacked_mb} MB. Send a part of it.")
-        folders = {name.partition("/")[0] for name, _ in sizes}
         if "word" in folders:
             from specialists.sources.readers.word import read_word
 

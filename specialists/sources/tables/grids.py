@@ -14,6 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 
 from specialists.failures import Unreadable
 from specialists.settings import FileSettings
+from specialists.sources.readers.archives import parts_within
 from specialists.sources.readers.charset import decode
 from specialists.sources.tables.cells import Cell, Mark
 
@@ -42,9 +43,9 @@ def read_grids(path: Path, settings: FileSettings) -> Iterator[Grid]:
 
 
 def _sheets(path: Path, settings: FileSettings) -> Iterator[Grid]:
+    if zipfile.is_zipfile(path):  # an old .xls is not packed
+        parts_within(path, settings.max_unpacked_mb)
     try:
-        if _unpacked_bytes(path) > settings.max_unpacked_mb * 2**20:
-            raise Unreadable(f"It unpacks to more than {settings.max_unpacked_mb} MB. Send it as CSV.")
         with (
             path.open("rb") as file,
             CalamineWorkbook.from_filelike(file) as workbook,
@@ -56,15 +57,8 @@ def _sheets(path: Path, settings: FileSettings) -> Iterator[Grid]:
                     yield Grid(rows, sheet.name, is_hidden=sheet.visible != SheetVisibleEnum.Visible)
     except PasswordError as error:
         raise Unreadable("It is protected by a password. Send a copy without one.") from error
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except CalamineError as error:
         raise Unreadable(f"It is damaged, or is no workbook ({error}). Save it again as .xlsx.") from error
-
-
-def _unpacked_bytes(path: Path) -> int:
-    if not zipfile.is_zipfile(path):
-        return path.stat().st_size
-    with zipfile.ZipFile(path) as archive:
-        return sum(part.file_size for part in archive.infolist())
 
 
 def _cell(value: object) -> Cell:
