@@ -7,7 +7,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from bot.listeners import files
-from bot.listeners.remarks import remarks_before
+from bot.listeners.remarks import remarks_before, with_people_named
 from bot.runs import tally
 from bot.runs.record import ThreadRecord
 from bot.workspace import Workspace
@@ -72,15 +72,16 @@ class ThreadHost:
             pass
         return request
 
-    async def with_files_named(self, request: Request) -> Request:
-        """Too many files or too large a one is refused here, before anything is fetched or paid for."""
+    async def with_names(self, request: Request) -> Request:
+        """Of its files and people. Too many files, or too large a one, is refused before any is fetched."""
         if request.addressed:
             if (count := len(request.attachments)) > self.limits.max_files:
                 raise Failure(Phrases()("too_many_files", limit=self.limits.max_files, count=count))
             for attachment in request.attachments:
                 files.check_size(attachment, self.limits)
         named = [await files.named(self.workspace.slack, attachment) for attachment in request.attachments]
-        return request.model_copy(update={"attachments": tuple(named)})
+        text = await with_people_named(self.workspace.slack, request.text)
+        return request.model_copy(update={"text": text, "attachments": tuple(named)})
 
     def _hold_to_cap(self, spent: float) -> None:
         if spent >= (cap := self.workspace.access.daily_cap_usd):

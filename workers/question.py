@@ -144,7 +144,7 @@ class QuestionRun(Run):
             if not self._dossier.turn(self._request.id):  # the rest of a begun run may be free
                 await host.check_budget()
             defaults = await people.preferences(self.workspace.store, self.order.user)
-            request = await host.with_files_named(self._request.model_copy(update={"preferences": defaults}))
+            request = await host.with_names(self._request.model_copy(update={"preferences": defaults}))
             return await self.bench.engine.answer(request, self._dossier, host)
 
     def _wrap(self, reply: Reply) -> Parcel:

@@ -1,6 +1,8 @@
 """What people said in a thread, under their names."""
 
 import asyncio
+import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 from bot.listeners.files import named
@@ -9,6 +11,9 @@ from bot.replies.api import Refused, Slack, Unsure
 from bot.runs.keys import Thread
 from specialists.failures import Unreadable
 from specialists.request import Remark
+
+_UNNAMED = re.compile(r"(?<=@)[UW][A-Z0-9]{6,}\b")
+_MOST_MENTIONS = 50  # each takes a call
 
 
 async def remarks_before(slack: Slack, thread: Thread, ts: str, bot_user: str) -> list[Remark]:
@@ -25,7 +30,7 @@ async def remarks_before(slack: Slack, thread: Thread, ts: str, bot_user: str) -
     except (Refused, Unsure) as error:
         raise Unreadable(f"I could not read this thread: Slack said {str(error) or 'nothing'}.") from error
     people = {user for message in said for user in (message["user"], *people_in(message.get("text", "")))}
-    names = dict(await asyncio.gather(*(_name(slack, user) for user in people - {bot_user}))) | {bot_user: ""}
+    names = await _names(slack, people - {bot_user}) | {bot_user: ""}
     remarks = [
         Remark(
             author=names[message["user"]],
@@ -35,6 +40,16 @@ async def remarks_before(slack: Slack, thread: Thread, ts: str, bot_user: str) -
         for message in said
     ]
     return [remark for remark in remarks if remark.text or remark.attachments]
+
+
+async def with_people_named(slack: Slack, text: str) -> str:
+    """A listener has no time to ask who a mention is, and leaves Slack's id in its place."""
+    names = await _names(slack, set(_UNNAMED.findall(text)[:_MOST_MENTIONS]))
+    return _UNNAMED.sub(lambda user: names.get(user[0], user[0]), text)
+
+
+async def _names(slack: Slack, users: Iterable[str]) -> dict[str, str]:
+    return dict(await asyncio.gather(*(_name(slack, user) for user in users)))
 
 
 async def _name(slack: Slack, user: str) -> tuple[str, str]:

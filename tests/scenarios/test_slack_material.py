@@ -84,6 +84,16 @@ def test_the_thread_is_a_source_without_what_bots_said(rig, monkeypatch):
     assert "build server" not in prompts(rig)
 
 
+def test_someone_whom_the_question_mentions_has_the_name_that_the_thread_gives_them(rig):
+    thread = rig.slack.say(NOTES, user=rig.slack.COLLEAGUE, channel="C0PILOT")
+    question = f"summarise what <@{rig.slack.COLLEAGUE}> said in this thread"
+    thread.reply(question, mention=True, user=rig.slack.ASKER)
+    rig.answer(thread)
+
+    assert "what @Colleague said" in prompts(rig)
+    assert rig.slack.COLLEAGUE not in prompts(rig)
+
+
 def test_the_evidence_button_delivers_quotes_with_their_lines(rig):
     thread = rig.ask(QUESTION)
     rig.answer(thread)
