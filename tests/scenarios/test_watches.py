@@ -170,6 +170,15 @@ def test_an_ended_watch_is_silent_and_its_thread_expires_again(rig, way):
     assert seconds_kept(rig, thread) > 29 * 86_400
 
 
+def test_an_outsider_cannot_end_a_watch(rig):
+    thread = watched(rig)
+    thread.click("End watch", user=rig.slack.OUTSIDER)
+    rig.settle()
+
+    assert reports_at(rig, thread, MONDAY) == 1
+    assert ["organisation" in note.text for note in thread.ephemeral] == [True]
+
+
 def test_stop_ends_a_report_and_not_its_watch(rig):
     thread = watched(rig)
     with rig.claude.hold("search") as search:

@@ -36,6 +36,19 @@ async def test_the_token_does_not_follow_a_file_to_another_server(slack, workspa
     assert not elsewhere.calls
 
 
+async def test_the_token_does_not_follow_a_redirect_out_of_slack(slack, workspace, tmp_path):
+    file, elsewhere = slack.workspace.add_file("notes.txt", b"Notes"), Slack()
+    with serving(elsewhere):
+        file.moved_to = elsewhere.workspace.describe(file)["url_private_download"]
+        with pytest.raises(Unreadable, match="does not lead to a file in Slack"):
+            await files.download(
+                workspace.slack, Attachment(name="", handle=file.id), FileSettings(), tmp_path / "f"
+            )
+
+    assert slack.called("download")
+    assert not elsewhere.calls
+
+
 async def test_a_download_that_fails_is_tried_again_but_not_for_ever(slack, workspace, tmp_path):
     attachment = Attachment(name="", handle=slack.workspace.add_file("notes.txt", b"Notes").id)
     slack.faults.fail("download", "server", times=4)

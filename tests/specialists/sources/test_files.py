@@ -148,6 +148,7 @@ REFUSED = {
     "empty.md": (b"", "empty"),
     "blank.docx": (saved(docx.Document()), "no text"),
     "wordy.txt": (b"word " * 300_000, "more than 1 MB of text"),
+    "wordy.pdf": (pdf([["Some words. " * 100] * 500] * 2), "more than 1 MB of text"),
     "large.pdf": (bytes(3 * 2**20), "larger than 2 MB"),
 }
 

@@ -63,7 +63,10 @@ class Api:
             return web.Response(text=LOGIN_PAGE, content_type="text/html")
         if request.match_info["id"] not in slack.workspace.files:
             raise web.HTTPNotFound
-        return web.Response(body=slack.workspace.files[request.match_info["id"]].content)
+        file = slack.workspace.files[request.match_info["id"]]
+        if file.moved_to:
+            raise web.HTTPFound(file.moved_to)
+        return web.Response(body=file.content)
 
     def _admit(self, call, token):
         slack = self.slack

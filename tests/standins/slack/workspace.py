@@ -48,6 +48,7 @@ class File:
     title: str = ""
     completed: bool = False
     place: tuple | None = None  # the channel and ts of the bot's message that shares it
+    moved_to: str | None = None  # where its download redirects
 
 
 class Workspace:

@@ -135,3 +135,9 @@ def test_the_connection_is_sealed_even_without_the_parser(database, tmp_path, sq
     (tmp_path / "other.csv").write_text("a\n1\n")
     with connect(database, SETTINGS, sealed=True) as connection, pytest.raises(duckdb.Error):
         connection.execute(sql).fetchall()
+
+
+def test_a_file_that_the_parser_takes_for_a_table_is_still_not_read(database, tmp_path):
+    (tmp_path / "other.csv").write_text("a\n1\n")
+    with pytest.raises(BadQuery, match="disabled"):
+        run_query(database, SETTINGS, {"other.csv": "other.csv"}, "SELECT count(*) FROM 'other.csv'")

@@ -161,6 +161,15 @@ async def test_a_failing_robots_file_allows_nothing_until_it_is_back(web, fetche
     assert texts(await reader.read(PAGE)) == ["Some words."]
 
 
+async def test_only_the_start_of_a_huge_robots_file_is_read(web, fetcher):
+    web.add(PAGE, BODY)
+    web.robots(PAGE, "User-agent: *\nDisallow: /private\n" + "# Filler.\n" * 100_000 + "Disallow: /page")
+    reader = await fetcher()
+    assert texts(await reader.read(PAGE)) == ["Some words."]
+    with pytest.raises(Unreadable, match="asks bots"):
+        await reader.read("https://site.example/private")
+
+
 async def test_sites_that_hang_hold_up_no_other(serve, fetcher):
     pages = [Page(f"https://site{number}.example/", "Title", "Some words.") for number in range(20)]
     serve(Web(corpus=pages, hanging=0.2, seed=1))

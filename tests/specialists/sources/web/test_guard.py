@@ -46,6 +46,20 @@ async def test_private_addresses_are_refused_also_after_a_redirect(intranet, fet
 
 
 @on_shared_loop
+async def test_a_robots_file_cannot_redirect_to_a_private_address(intranet, fetcher):
+    async def answer(request):
+        if request.path == "/robots.txt":
+            raise http.HTTPFound(intranet.make_url("/"))
+        return http.Response(text="Some words.")
+
+    async with RawTestServer(answer) as site:
+        reader = await fetcher(private_hosts="wiki.example")
+        with pytest.raises(Unreadable, match="not at a public address"):
+            await reader.read(f"http://wiki.example:{site.port}/")
+    assert not intranet.hosts
+
+
+@on_shared_loop
 @pytest.mark.parametrize("host", ["127.0.0.1", "Wiki.example"])
 async def test_a_listed_host_is_read_directly_whatever_the_environment_says(
     intranet, fetcher, web, monkeypatch, host
