@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal, TypeVar
@@ -30,6 +30,8 @@ _SAMPLE = 200
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|")
 _FRACTION = re.compile(r"\.0*[1-9]|[eE]")
 _DATE_COLUMN = re.compile(r"(^|[\W_])(date|datum|fecha)$", re.IGNORECASE)
+_NUMBERING_COLUMN = re.compile(r"(^|[\W_])(version|release|build|section|chapter|clause)$", re.IGNORECASE)
+_NUMBERING = re.compile(r"\d\d?\.([12]?\d)")
 _SERIALS = range(25_569, 73_051)  # 1970 to 2099, in days since the spreadsheet epoch
 _EPOCH = datetime.date(1899, 12, 30)
 
@@ -67,6 +69,9 @@ def read_columns(names: Sequence[str], columns: Sequence[Sequence[Cell]], usual:
 
 def _column(name: str, cells: Sequence[Cell], habits: Habits) -> Column:
     distinct = dict.fromkeys(cells)
+    if _is_numbering(name, distinct):
+        labels = {cell: tidy(spelled(cell)) for cell in distinct}
+        return Column(name, "VARCHAR", _changed(labels), remark="kept as text, since 3.10 is not 3.1")
     if not _DATE_COLUMN.search(name) and (plain := _plain_numbers(name, distinct, habits)):
         return plain
     tidied = _tidied(distinct)
@@ -78,6 +83,15 @@ def _column(name: str, cells: Sequence[Cell], habits: Habits) -> Column:
         return Column(name, "VARCHAR", _changed(spellings), remark=_why_text(present))
     spellings = {cell: column.spellings.get(text, "") for cell, text in tidied.items()}
     return Column(name, column.type, _changed(spellings), column.unit, column.remark)
+
+
+def _is_numbering(name: str, cells: Collection[Cell]) -> bool:
+    """Whether it holds versions or sections, of which a number would lose the last zero."""
+    texts = [cell for cell in islice(cells, _SAMPLE) if isinstance(cell, str) and cell]
+    if _NUMBERING_COLUMN.search(name):
+        return any(re.fullmatch(r"\d+\.\d*0", text) for text in texts)
+    minors = [found[1] for text in texts if (found := _NUMBERING.fullmatch(text))]
+    return len(minors) == len(texts) and min(map(len, minors), default=0) == 1 and "10" in minors
 
 
 def _changed(spellings: Mapping[Cell, str]) -> dict[Cell, str]:

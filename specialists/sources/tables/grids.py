@@ -10,13 +10,20 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from specialists.failures import Unreadable
 from specialists.settings import FileSettings
 from specialists.sources.readers.archives import parts_within
 from specialists.sources.readers.charset import decode
-from specialists.sources.tables.cells import Cell, Mark
+from specialists.sources.tables.cells import Cell, Mark, kind
 
 Row = list[Cell]
 
@@ -52,13 +59,33 @@ def _sheets(path: Path, settings: FileSettings) -> Iterator[Grid]:
         ):
             for sheet in workbook.sheets_metadata:
                 if sheet.typ == SheetTypeEnum.WorkSheet:
-                    values = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).iter_rows()
-                    rows = [list(map(_cell, row)) for row in values]
-                    yield Grid(rows, sheet.name, is_hidden=sheet.visible != SheetVisibleEnum.Visible)
+                    is_hidden = sheet.visible != SheetVisibleEnum.Visible
+                    yield Grid(_rows(workbook, sheet.name), sheet.name, is_hidden=is_hidden)
     except PasswordError as error:
         raise Unreadable("It is protected by a password. Send a copy without one.") from error
     except CalamineError as error:
         raise Unreadable(f"It is damaged, or is no workbook ({error}). Save it again as .xlsx.") from error
+
+
+def _rows(workbook: CalamineWorkbook, name: str) -> list[Row]:
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merges = workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    rows = [list(map(_cell, row)) for row in sheet.iter_rows()]
+    _, margin = sheet.start or (0, 0)  # empty columns on the left are not in the rows
+    for (top, left), (bottom, _) in merges:
+        _fill_down(rows[top : bottom + 1], left - margin)
+    return rows
+
+
+def _fill_down(rows: list[Row], column: int) -> None:
+    """A merged label holds for each row that it spans. A merged amount, such as a subtotal, counts once."""
+    if rows and 0 <= column < len(rows[0]) and (column == 0 or kind(rows[0][column]) != "number"):
+        for row in rows[1:]:
+            if any(cell != "" for cell in row):
+                row[column] = rows[0][column]
 
 
 def _cell(value: object) -> Cell:

@@ -195,3 +195,33 @@ def test_a_number_survives_its_spelling(number, marks, unit):
 )
 def test_a_date_survives_its_spelling(day, spelling):
     assert moment(day.strftime(spelling), day_first=True) == day.isoformat()
+
+
+def test_a_merged_label_holds_for_each_of_its_rows_and_a_merged_amount_counts_once(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "merged.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:B3", "Region")
+        sheet.merge_range("C2:C3", "Sales")
+        sheet.merge_range("D2:D3", "Shipping")
+        sheet.write_column("C4", [10, 20, 15])
+        sheet.merge_range("B4:B5", "North")
+        sheet.merge_range("D4:D5", 7)
+        sheet.write("B6", "South")
+    (table,) = load(tmp_path / "tables.duckdb", FileSettings(), path.name, path)
+
+    assert table.text.lines[0].header == "Region | Sales | Shipping"
+    assert rows_of(table) == ["North | 10 | 7", "North | 20 | ", "South | 15 | "]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("Python", "3.9 3.10 3.11", "3.9 3.10 3.11"),
+        ("App version", "3.10 3.11 3.20", "3.10 3.11 3.20"),
+        ("Price", "3.10 3.25 4.50", "3.1 3.25 4.5"),
+    ],
+)
+def test_a_version_keeps_its_last_zero(read, name, cells, expected):
+    (table,) = read(f"{name},users\n" + "".join(f"{cell},5\n" for cell in cells.split()))
+
+    assert [row.partition(" ")[0] for row in rows_of(table)] == expected.split()
