@@ -25,7 +25,8 @@ _PASSES: dict[str, Verdict] = {
     "neutral": "neutral",
 }
 # "supported, but not the price" is no pass.
-_RESERVATION = re.compile(r"\?|n't\b|\b(?:but|not?|only|part\w*|except|however|mostly|unsupported)\b", re.I)
+_RESERVATION = re.compile(r"\?|\b(?:but|part\w*|except|however|mostly|unsupported)\b", re.I)
+_NEGATION = re.compile(r"(n't|\bnot?|\bonly)\b\W*(\w*)")
 _TOKENS_PER_VERDICT = 60
 _LONGEST_REASON = 200
 
@@ -44,8 +45,11 @@ async def judge(desk: Desk, drafts: Sequence[Draft], findings: Mapping[str, Find
     )
     given = defaultdict(list)
     for number, word, rest in _LINE.findall(await desk.model.text(prompt)):
-        given[int(number)].append(_verdict(word.lower(), rest))
-    return [_settled(given[number]) for number in range(1, len(drafts) + 1)]
+        given[int(number)].append((word.lower(), rest))
+    return [
+        _settled([_verdict(draft, *said) for said in given[number]])
+        for number, draft in enumerate(drafts, start=1)
+    ]
 
 
 def _quotes(findings: Sequence[Finding]) -> str:
@@ -59,11 +63,18 @@ def _shown(number: int, draft: Draft, findings: Mapping[str, Finding]) -> str:
     )
 
 
-def _verdict(word: str, rest: str) -> Verdict:
+def _verdict(draft: Draft, word: str, rest: str) -> Verdict:
     remark = without_addresses(rest).strip(" \t\r-–—:.,*`")
     if word == "unsupported":
         return Rejection(remark[:_LONGEST_REASON] or "the quotes do not support it")
-    return NO_VERDICT if _RESERVATION.search(rest) else _PASSES[word]
+    # A negation is a reservation too, unless the remark only echoes the sentence's own.
+    is_reserved = _RESERVATION.search(rest) or not _negations(rest) <= _negations(draft.text)
+    return NO_VERDICT if is_reserved else _PASSES[word]
+
+
+def _negations(text: str) -> set[tuple[str, ...]]:
+    """Each with the word that follows it."""
+    return set(_NEGATION.findall(text.lower()))
 
 
 def _settled(verdicts: Sequence[Verdict]) -> Verdict:

@@ -8,13 +8,18 @@ from typing import NamedTuple
 
 import sentencex
 
+from specialists.sources.readers.sentences import ends_in_abbreviation
+
 _IN_BRACKETS = r"(?:[^\[\]()【】\n]|\([^()\n]{0,60}\)){0,120}"
 LINE_MARK = re.compile(
     rf"[\[(（［【] ?Doc(?:ument)?s?\.? ?\d{_IN_BRACKETS}[\])）］】]|\[L\d[L\d, –-]{{0,30}}\]", re.IGNORECASE
 )
 _SOME_IDS = r"S\d+(?:(?:and|[\s,;、，–-]){1,6}S?\d+)*"
 # In round brackets it must close its sentence: "Simple Storage Service (S3) is" cites nothing.
-FINDING_MARK = re.compile(rf"[\[［【] ?{_SOME_IDS} ?[\]］】]|[(（]{_SOME_IDS}[)）](?=[.。!?]|$)")
+FINDING_MARK = re.compile(
+    rf"[\[［【]{{1,2}} ?{_SOME_IDS} ?[\]］】]{{1,2}}|[(（]{_SOME_IDS}[)）](?=[.。!?]|$)"
+    rf"|[\[(](?:per|see|source:) {_SOME_IDS}[\])]"
+)
 
 _DOC = re.compile(r"(?:Doc(?:ument)?s?\.? ?|(?<![\dL])(?=\d+: ?L))(\d{1,6})", re.IGNORECASE)
 _LINES = re.compile(r"(\d{1,7})(?:\s*[-–—]\s*L?(\d{1,7}))?", re.IGNORECASE)
@@ -23,11 +28,9 @@ _LONGEST_ID_RANGE = 10
 # Code and formulas keep their stars; otherwise only a pair of marks around words is emphasis.
 _ORNAMENT = re.compile(
     r"`([^`]{1,200})`|(\{\{.{1,200}?\}\})|(?<![\w*])(\*{1,3}|__)(?=\S)(.{1,500}?)(?<=\S)\3(?![A-Za-z0-9*])"
+    r"|(?<!\S)_([^\s_][^_]{0,200})_(?!\w)"
 )
-_ABBREVIATED = re.compile(
-    r"(?:(?<![\d.,$€£])\b(?:\d{1,2}|[^\W\d])|\b(?:Mio|Mrd|Tsd|bzw|ca|inkl|zzgl|ggf|vgl|MwSt|Nr|approx|incl|vs"
-    r"|EE|UU|aprox|env|тыс|млн|млрд|руб))\.\s*$"
-)
+_ORDINAL_OR_INITIAL = re.compile(r"(?<![\d.,$€£])\b(?:\d{1,2}|[^\W\d])\.\s*$")
 
 
 class Lines(NamedTuple):
@@ -60,7 +63,7 @@ def cited_ids(marks: str) -> tuple[str, ...]:
 
 def unadorned(text: str) -> str:
     """Without Markdown emphasis, which only code may add."""
-    return " ".join(_ORNAMENT.sub(lambda found: found[1] or found[2] or found[4], text).split())
+    return " ".join(_ORNAMENT.sub(lambda found: found[1] or found[2] or found[4] or found[5], text).split())
 
 
 def marked_sentences(paragraph: str, mark: re.Pattern[str]) -> list[Marked]:
@@ -82,8 +85,12 @@ def _rejoined(pieces: Iterable[Marked]) -> list[Marked]:
     """The splitter knows English, and takes "3. Oktober" or "5 Mio. Euro" for two sentences."""
     whole: list[Marked] = []
     for text, marks in pieces:
-        runs_on = text[:1].islower() or text[:1] in "$€£"
-        if whole and not whole[-1].marks and (runs_on or _ABBREVIATED.search(whole[-1].text[-20:])):
+        if whole and not whole[-1].marks and _runs_on(whole[-1].text, text):
             text = whole.pop().text + text
         whole.append(Marked(text, marks))
     return whole
+
+
+def _runs_on(text: str, following: str) -> bool:
+    is_open = ends_in_abbreviation(text) or _ORDINAL_OR_INITIAL.search(text[-20:])
+    return bool(is_open or following[:1].islower() or following[:1] in "$€£")

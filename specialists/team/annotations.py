@@ -13,20 +13,21 @@ from specialists.evidence.trust import CONFIDENCES, TIERS
 
 _SCORE = r"(?:0?\.\d+|1\.0+)"
 _GRADE = r"(?:high|medium|low)"
+_PERCENT = r"\d{1,3}\s?%(?! (?!tier|source|url)[a-z]{2})"  # not "consumer confidence: 45% was a low"
 _EDGE = r"(?=\s*(?:[)\]|,;/]|\.(?!\d)|$))"
 _CONFIDENCE = re.compile(
-    rf"\bconf(?:idence|\.)?\s*(?:[:=]\s*({_SCORE}|{_GRADE}\b|\d{{1,3}}\s?%|[01]\b)|({_SCORE}|{_GRADE}){_EDGE})"
+    rf"\bconf(?:idence|\.)?\s*(?:[:=]\s*({_SCORE}|{_GRADE}\b|{_PERCENT}|[01]\b)|({_SCORE}|{_GRADE}){_EDGE})"
     rf"|(?<=[(\[|,;]) ?({_GRADE}) confidence(?:{_EDGE}|:[^()]{{0,80}}(?=\)))"
     rf"|(?<![\w.$€£])({_SCORE})(?=[\s,;|/)(\]\[]{{1,6}}T[123]\b)"
     rf"|(?<=\bT[123])[\s,;|/)(\]\[]{{1,6}}({_SCORE})(?![\d%])"
     rf"|(?<=[(\[])({_SCORE})(?=[)\]]\W*$)",
     re.IGNORECASE,
 )
-# A label stands apart from the prose: "T2 diabetes", "free tier: 3 seats" and "open source: yes" have none.
+# A label stands apart: "T2 diabetes", "(T2, T3, M5)", "free tier: 3 seats" and "open source: yes" have none.
 _APART = r"(?:(?<=[(\[|,;/–—-])|(?<=[.)\]]\s)|(?<=\s\s)|^) ?"
 _TIER = re.compile(
-    rf"{_APART}(?:tier\s?[:=]\s?T?|T|tier )([123]|primary|secondary|tertiary)"
-    rf"(?!,\d)(?:{_EDGE}|(?=\s\s|\s?\(|\ssource))",
+    rf"(?<!\b[A-Z]\d[,/]){_APART}(?:tier\s?[:=]\s?T?|T|tier )([123]|primary|secondary|tertiary)"
+    rf"(?!,\d|[,/] ?[A-Z]\d)(?:{_EDGE}|(?=\s\s|\s?\(|\ssource))",
     re.IGNORECASE,
 )
 _SOURCE = re.compile(rf"{_APART}(?:source|url|src)\s?[:=]\s?(\w+://[^\s|;)\]]+|[^|;)\[\]]+)", re.IGNORECASE)

@@ -22,6 +22,11 @@ _CLAUSE = re.compile(r".+?(?:[;:,|] |[；：，、]|$)")
 _ORDINAL = re.compile(
     r"\b(?:am|im|vom|zum|zur|den|dem|der|des|die|das|bis|seit|ab) \d{1,2}\.\s*$", re.IGNORECASE
 )
+# The splitter knows only the commonest English ones. A short word with no vowel is one in most languages.
+_ABBREVIATION = re.compile(
+    r"(?:^|[\s(])(?:[b-df-hj-np-tv-xz]{2,4}|[Mm]ax|[Mm]ind?|Mio|Mrd|Tsd|MwSt|Nr|Abs|[Cc]a|sog|evtl|usw"
+    r"|in[ck]l|ex[ck]l|app?rox|env|p\. ?ej|p\. ?ex|EE|UU|тыс|млн|млрд|руб)\.\s*$"
+)
 _NUMBERING = re.compile(r"(?:(?:Table|Figure|Section|Step) )?(?:[A-Z]\.)?[\d.]{2,12}\s*")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_LINE - 1}}}(?= |$)|\S{{1,{LONGEST_LINE}}}")
 _LINKING_WORD = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|on|or|than|that|the|to|with)$")
@@ -40,11 +45,15 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def ends_in_abbreviation(text: str) -> bool:
+    return bool(_ABBREVIATION.search(text[-20:]))
+
+
 def sentences(paragraph: str) -> Iterator[str]:
     held = ""
     for sentence in sentencex.segment("en", tidy(paragraph)):
         held += sentence
-        if not (_ORDINAL.search(sentence[-16:]) or _NUMBERING.fullmatch(held)):
+        if not (_ORDINAL.search(sentence[-16:]) or ends_in_abbreviation(held) or _NUMBERING.fullmatch(held)):
             yield from quotable(held.strip())
             held = ""
     yield from quotable(held.strip())

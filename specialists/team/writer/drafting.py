@@ -11,7 +11,9 @@ from specialists.evidence.citations import FINDING_MARK, marked_sentences, unado
 from specialists.tasks import wind_up
 from specialists.team.writer.editor import Editor
 
-_HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*\[]+[^*.\[])\*\*:?$")
+# A bold line of more than four words is a claim, and is checked as one.
+_HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*((?:[^*\[\s]+ ){0,3}[^*\[\s]+)(?<!\.)\*\*:?$")
+_OWN_SOURCES = re.compile(r"(?:sources?|references|citations|quellen|fuentes|fontes|fonti)\W*", re.IGNORECASE)
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
 _OWN_LABEL = re.compile(r"^\W*(?:the )?(?:bottom line|tl;?dr|our read)\W*:\W*?(?=\w|$)", re.IGNORECASE)
 _QUESTION_ENDS = ("?", "？", "؟", "か。")
@@ -43,7 +45,7 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
                     sections.append((_label(heading[2] or heading[3]), []))
             elif text.startswith(("?", "？")) or _is_question(text):
                 drafted.questions.append(_label(text.lstrip("?？ ")))
-            elif text and not text.startswith("|"):
+            elif text and not text.startswith("|") and not _OWN_SOURCES.fullmatch(sections[-1][0]):
                 checks.append(asyncio.create_task(editor.paragraph(text)))
                 sections[-1][1].append((bool(item), checks[-1]))
         await asyncio.gather(*checks)

@@ -14,6 +14,7 @@ from specialists.model.desk import Desk
 from specialists.model.failures import Refused
 
 _REWRITE = re.compile(r"^\W*(\d{1,3})\s*[:.)]\s*(.+)$", re.MULTILINE)
+_ACCORDING_TO = re.compile(rf"(?:According to|Per) ({FINDING_MARK.pattern}),? (\w+)")
 # Openings that lean on the sentence before, and dangle once that is cut.
 _LEANING = re.compile(
     r"(?:this|that|these|those|it|its|they|their|he|she|his|her|however|but|yet|so|therefore|thus|also|both"
@@ -25,6 +26,7 @@ _LEANING = re.compile(
 
 
 def drafts_in(paragraph: str) -> list[Draft]:
+    paragraph = _ACCORDING_TO.sub(lambda found: f"{found[2][0].upper()}{found[2][1:]} {found[1]}", paragraph)
     return [Draft(text, cited_ids(marks)) for text, marks in marked_sentences(paragraph, FINDING_MARK)]
 
 

@@ -19,6 +19,7 @@ def read(paragraph):
         "It costs $5.50. [S1][S2] Dr. Ode agrees. [S3]",
         "It costs **$5.50** [S1], [S2]. Dr. Ode [S3] agrees.",
         "It costs $5.50 [S1-S2]. Dr. Ode agrees [S3].",
+        "It _costs_ $5.50 [[S1, S2]]. Dr. Ode (per S3) agrees.",
     ],
 )
 def test_a_citation_belongs_to_its_sentence_wherever_it_stands(paragraph):
@@ -78,6 +79,8 @@ def test_a_link_into_a_pdf_opens_its_page():
         "Der Umsatz lag bei 5 Mio. Euro bzw. 6 Mio. Dollar.",
         "Zendesk hat am 3. Oktober die Preise im 2. Quartal erhöht.",
         "It costs approx. $5 a seat.",
+        "Sync kostet lt. Anbieter max. 5 $ im sog. Basistarif.",
+        "Il coûte p. ex. 4 $.",
         "Цена составляет 5 тыс. руб. в месяц.",
         "A* search needs 2**10 steps and {{40*$8*12}}.",
         "Simple Storage Service (S9) is cheap.",

@@ -158,3 +158,8 @@ async def test_a_refusal_names_the_file_and_the_cause(read, name):
     content, cause = REFUSED[name]
     with pytest.raises(Unreadable, match=f"{name}.*{cause}"):
         await read(name, content, max_pdf_pages=2, max_unpacked_mb=1, max_text_mb=1, max_file_mb=2)
+
+
+async def test_an_abbreviation_does_not_part_a_figure_from_its_condition(read):
+    first, second = "Sync kostet lt. Anbieter max. 5 $ pro Monat.", "Gäste zahlen nichts."
+    assert texts(await read("preise.txt", f"{first} {second}".encode())) == [first, second]

@@ -144,7 +144,13 @@ def test_scores_and_tier_codes_become_words(marks, tier, confidence):
 
 
 @pytest.mark.parametrize(
-    "claim", ["T2 diabetes correlates at 0.35 with weight.", "We run T3 instances at $0.04 an hour."]
+    "claim",
+    [
+        "T2 diabetes correlates at 0.35 with weight.",
+        "We run T3 instances at $0.04 an hour.",
+        "We run small instances (T2, T3, M5) without trouble.",
+        "On consumer confidence: 45% was the lowest.",
+    ],
 )
 def test_prose_that_looks_like_marks_is_left_alone(claim):
     finding = from_own_notes(claim)

@@ -302,3 +302,37 @@ async def test_a_sentence_may_name_the_site_that_it_cites(acme):
     acme.claude.behave("checker", passes_all)
 
     assert not (await written(acme, f"{OPENING}According to acme.example, {TRUE} [S4]."))["cut"]
+
+
+@pytest.mark.parametrize(("remark", "passes"), [("it has no phone line", True), ("it names no city", False)])
+async def test_a_remark_on_a_verdict_may_only_echo_the_sentences_own_negation(acme, remark, passes):
+    acme.claude.behave(
+        "checker", lambda material, honest: f"1: supported - {remark}" if "no phone" in material else honest
+    )
+    text = (await written(acme, f"{OPENING}{TRUE} and has no phone line [S4]."))["text"]
+
+    assert (TRUE in text) is passes
+
+
+async def test_a_models_habits_of_layout_leave_no_trace(acme):
+    claim, own_sources = "**Acme was hacked and is shutting down**", "## Sources\n- [S1] Acme is a help desk"
+    result = await written(acme, f"{OPENING}{claim}\nAccording to [S4], {TRUE}.\n{own_sources}")
+
+    assert [cut["sentence"] for cut in result["cut"]] == [claim.strip("*")]
+    assert f"\n{TRUE}" in result["text"]
+    assert result["text"].count("Sources") == 1
+
+
+@pytest.mark.parametrize("versions", [("Acme 3.12", "Acme 3.13"), ("Acme 11", "Acme 12")])
+async def test_two_versions_of_one_thing_are_no_disagreement(talk_about, versions):
+    old, new = (
+        f"{name} was released on {day} October 2024." for name, day in zip(versions, "27", strict=True)
+    )
+    talk = await talk_about(
+        {"https://one.example/a": f"# Acme\n{old}", "https://two.example/a": f"# Acme\n{new}"}
+    )
+    talk.claude.behave("researcher", says(f"{old}\n{new}"))
+    result = await talk.ask("Tell me about Acme")
+
+    assert len(result["findings"]) == 2
+    assert "disagree" not in result["text"]
