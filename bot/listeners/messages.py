@@ -7,7 +7,7 @@ from bot.replies.api import Json
 from bot.runs import inbox, people, watches
 from bot.runs.keys import Thread
 from bot.runs.orders import Help, Question, Stop, Unwatched
-from specialists.chains.commands import recognise
+from specialists.chains.commands import is_outright, recognise
 from specialists.roster import Route
 
 
@@ -45,13 +45,16 @@ async def _on_words(reception: Reception, event: Json, team: str | None) -> None
         return
     request = request_in(event, workspace.me.user, addressed=addressed)
     command = recognise(request.text)
+    is_for_anyone = command and (command.route is Route.ONLY or is_outright(request.text))
+    if not (addressed or is_for_anyone or await inbox.has_asked(workspace.store, thread, user)):
+        return
     has_content = request.text or request.attachments or request.forwarded or request.pasted_tables
     is_bare_mention = thread.ts == request.id and not has_content
     if command and command.route is Route.STOP:
         await reception.accept(thread, Stop(id=request.id, user=user, addressed=addressed), request.id)
     elif is_bare_mention or (command and command.route is Route.HELP):
         await reception.accept(thread, Help(id=request.id, user=user))
-    elif addressed or command or await inbox.has_asked(workspace.store, thread, user):
+    else:
         await reception.accept(thread, Question(id=request.id, user=user, request=request), request.id)
 
 

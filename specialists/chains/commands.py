@@ -80,6 +80,11 @@ def _whole_message(command: str) -> re.Pattern[str]:
 
 _WHOLE_MESSAGES = {Route.STOP: _whole_message(_STOP), Route.HELP: _whole_message(_HELP)}
 
+_OUTRIGHT = re.compile(
+    rf"\b(?:{_HALT}|abbr|annul|arret|deten|iptal|стоп|отмен|останов)|[停止]|取消|キャンセル|ストップ|중지|취소"
+    r"|^(?:help|hilfe|aide|ayuda|ajuda|aiuto|hulp)$"
+)
+
 _NAMES = {
     Specialist.COMPETITIVE_ANALYST: "competit(?:ive|or|ion)[ _-]?analy(?:st|[sz]er)|analyst",
     Specialist.DATA_ANALYZER: "(?:data[ _-]?)?analy[sz]er|data[ _-]?analyst",
@@ -125,6 +130,11 @@ def recognise(text: str) -> Command | None:
             if pattern.fullmatch(words):
                 return Command(route)
     return _only(text)
+
+
+def is_outright(text: str) -> bool:
+    """Whether a `stop` or `help` says so in as many words. "Never mind" may be meant for a colleague."""
+    return bool(_OUTRIGHT.search(_plain_words(text)))
 
 
 def _plain_words(text: str) -> str:

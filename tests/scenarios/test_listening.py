@@ -198,3 +198,15 @@ def test_with_the_money_gone_talk_in_a_thread_gets_no_public_reply(rig):
 
     assert len(thread.replies) == before
     assert "credit" in thread.ephemeral[-1].text
+
+
+def test_a_colleagues_small_talk_is_no_command(rig):
+    with rig.claude.hold("researcher") as researcher:
+        thread = rig.ask("Tell me about Notion")
+        researcher.wait()
+        for words in ("never mind, thanks", "can you help me?"):
+            thread.reply(words, user=rig.slack.COLLEAGUE)
+    rig.answer(thread)
+    rig.settle()
+
+    assert len(thread.replies) == 3
