@@ -8,7 +8,7 @@ from instructions import Instructions
 from specialists.chains.conducting import Conductor
 from specialists.chains.dossier import Dossier, Turn
 from specialists.chains.run import Run, Tools
-from specialists.failures import Failure
+from specialists.failures import Failure, UnreadableFile
 from specialists.host import Host, Reply
 from specialists.model.client import Client, Model, open_client
 from specialists.model.desk import Desk
@@ -41,7 +41,10 @@ class Engine:
         run = Run(self.tools, self.desk(meter), host, dossier, turn)
         try:
             turn.reply = await Conductor(run).conduct()
-        except Failure:
+        except Failure as failure:
+            if isinstance(failure, UnreadableFile):
+                turn.unreadable.append(failure.name)
+                await run.save()
             await meter.settle()  # what a failed run spent counts too
             raise
         finally:

@@ -8,7 +8,7 @@ from yarl import URL
 
 from bot.listeners.markup import attachment_of
 from bot.replies.api import Json, Refused, Slack, Unsure
-from specialists.failures import Unreadable
+from specialists.failures import Unreadable, UnreadableFile
 from specialists.request import Attachment
 from specialists.settings import FileSettings
 
@@ -105,4 +105,4 @@ async def _save(
 
 
 def _unreadable(attachment: Attachment, cause: str) -> Unreadable:
-    return Unreadable(f"I could not read {attachment.name or 'the attached file'}: {cause}.")
+    return UnreadableFile(attachment.name or "the attached file", f"{cause[0].upper()}{cause[1:]}.")

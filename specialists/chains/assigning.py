@@ -43,6 +43,8 @@ def assign(
     brought = Brought.by(request)
     routing = second_guess(routing, brought, earlier)
     route, intent = Route(routing.route), routing.intent
+    if route is Route.ANALYSIS:
+        brought = brought.with_typed_tables()
     builds_on = earlier if intent in _ON_EARLIER_WORK else None
     corrected = request.model_copy(update={"text": "\n".join([request.text, *corrections])})
     assignment = Assignment(
@@ -78,7 +80,10 @@ def _continuing(assignment: Assignment, earlier: Turn) -> Assignment:
     starts_over = assignment.intent == "correct" or not earlier.work.shelf
     names = ("meaning", "situation", *(_KEPT_BY_A_CORRECTION if starts_over else ()))
     kept = {name: getattr(assignment, name) or getattr(prior, name) for name in names}
-    kept["brought"] = assignment.brought.on_top_of(prior.brought if starts_over else prior.brought.tables())
+    # A file that failed is tried again only if there is nothing else to go on.
+    can_do_without = assignment.brought or assignment.needs_web
+    carried = prior.brought.without(earlier.unreadable) if can_do_without else prior.brought
+    kept["brought"] = (assignment.brought.on_top_of if starts_over else assignment.brought.beside)(carried)
     kept["choice"] = SourceChoice(
         only=choice.only or prior.choice.only,
         never=(*prior.choice.never, *choice.never),

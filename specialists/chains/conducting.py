@@ -93,6 +93,7 @@ class Conductor:
         if not is_wish or routing.route not in ("direct", run.assignment.basis) or run.has_begun("document"):
             return False
         commission = commission_for(message, routing.model_copy(update={"intent": "rewrite"}), run.turn)
-        run.work.assignment = run.assignment.model_copy(update={"commission": commission})
+        delivery = {name: value for name in ("export", "cron") if (value := getattr(routing, name))}
+        run.work.assignment = run.assignment.model_copy(update={"commission": commission, **delivery})
         self._change_of_course.set()  # the language of the replies may have changed
         return True

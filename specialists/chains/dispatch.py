@@ -26,8 +26,7 @@ async def dispatch(run: Run) -> Reply | None:
     if run.turn.only:
         return await only(run, run.turn.only)
     if run.turn.request.watch:
-        update = await watch(run)
-        return await delivery(run, update) if update else message(run, run.phrases("nothing_new"))
+        return await watch(run)
     if assignment.basis is None:
         return await _direct_or_research(run)
     if assignment.meanings:

@@ -74,6 +74,7 @@ class Turn(BaseModel):
     only: Specialist | None = None
     corrections: list[str] = []
     absorbed: list[str] = []  # ids of the messages that were dealt with while it ran
+    unreadable: list[str] = []  # names of the files that ended it
     work: Work = Field(default_factory=Work)
     chain: list[Specialist] = []  # who really ran
     narration: dict[str, str] = {}

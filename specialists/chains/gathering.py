@@ -1,12 +1,13 @@
 """Fills a run's shelf: finds and reads what its plan needs, and no more."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from specialists.chains.dossier import Shelf
 from specialists.chains.own_material import read_own_material
 from specialists.chains.run import Run
 from specialists.chains.scoping import scope
+from specialists.documents.document import Unread
 from specialists.evidence import passages
 from specialists.evidence.passages import Need
 from specialists.evidence.terms import mentions
@@ -32,13 +33,17 @@ async def gather_more(run: Run, shelf: Shelf, angles: Sequence[Angle]) -> Shelf:
     return await _Gathering(run).more(shelf, angles)
 
 
+def could_not_read(run: Run, unread: Iterable[Unread]) -> str:
+    pages = "; ".join(f"{page.url} ({page.reason})" for page in unread)
+    return pages and run.phrases("could_not_read", pages=pages)
+
+
 def no_sources(run: Run, shelf: Shelf) -> Failure:
     phrases = run.phrases
-    unread = "; ".join(f"{page.url} ({page.reason})" for page in shelf.unread)
     lines = [
         phrases("no_sources"),
         phrases("searched", queries="; ".join(shelf.queries)) if shelf.queries else "",
-        phrases("could_not_read", pages=unread) if unread else "",
+        could_not_read(run, shelf.unread),
     ]
     return Failure("\n".join(filter(None, lines)))
 
@@ -94,6 +99,8 @@ class _Gathering:
             self._name(names[: self._run.tools.settings.max_subjects + 1])  # one too many gets a refusal
         elif self._earlier:
             self._name(self._earlier.plan.subjects)
+        elif self._run.turn.request.watch and (watched := self._run.earlier) and watched.work.shelf:
+            self._name(watched.work.shelf.plan.subjects)
 
     def _name(self, subjects: Sequence[str]) -> None:
         """Tell searches of the subjects that the asker only pointed at."""

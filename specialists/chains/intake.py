@@ -16,6 +16,7 @@ from specialists.failures import Failure, Unreadable
 from specialists.request import Remark, Request
 from specialists.roster import Route, Specialist
 from specialists.sources.readers.formats import is_document
+from specialists.sources.sites import links_in
 from specialists.sources.tables.workbook import is_table
 from specialists.team.scouting.searches import SourceChoice
 
@@ -26,8 +27,7 @@ _THE_THREAD = "What this thread discusses"  # the topic, where a message names n
 
 async def take_in(run: Run) -> Assignment:
     request, command = run.turn.request, recognise(run.turn.request.text)
-    if len(request.attachments) > (limit := run.tools.files.max_files):
-        raise Failure(run.phrases("too_many_files", limit=limit, count=len(request.attachments)))
+    _limit_files(run, len(request.attachments))
     if request.watch:
         return _for_watch(run, request)
     if command:
@@ -35,8 +35,14 @@ async def take_in(run: Run) -> Assignment:
     if not request.text and not Brought.by(request):
         request = request.model_copy(update={"text": _THE_THREAD})
     assignment = await _routed(run, request, run.dossier.earlier(run.turn, even_if_stopped=True))
+    _limit_files(run, len(assignment.brought.table_files))  # a thread's tables add up
     inherit(run, assignment)
     return assignment
+
+
+def _limit_files(run: Run, count: int) -> None:
+    if count > (limit := run.tools.files.max_files):
+        raise Failure(run.phrases("too_many_files", limit=limit, count=count))
 
 
 async def _routed(run: Run, request: Request, latest: Turn | None) -> Assignment:
@@ -119,6 +125,7 @@ def _for_watch(run: Run, request: Request) -> Assignment:
         commission=usual.commission.model_copy(update=update),
         choice=usual.choice,
         meaning=usual.meaning,
+        brought=Brought(links=tuple(links_in(request.text))),
     )
 
 

@@ -35,10 +35,13 @@ def _evidence_will_do(routing: Routing, brought: Brought, earlier: Turn | None) 
     route = prior.basis if routing.route == "direct" else routing.route
     if routing.chooses_sources:  # what was read may no longer be allowed
         return _with(routing, route=route, intent="correct", needs_web=True)
-    if routing.route == "direct" and (not earlier.has_evidence or brought.files or brought.has_tables):
+    if routing.route == "direct" and not earlier.has_evidence:
         return _with(routing, route=route, intent="extend")
+    is_rewrite = routing.intent == "rewrite"
+    if routing.route == "direct" and (brought.needs_reading or (is_rewrite and routing.uses_thread)):
+        return _with(routing, route=route, intent="extend", needs_web=routing.needs_web and not is_rewrite)
     is_translation = routing.language_asked and not routing.language.startswith(prior.commission.language)
-    if routing.intent == "rewrite" and is_translation and prior.basis is Route.COMPARE:
+    if is_rewrite and is_translation and prior.basis is Route.COMPARE:
         return _with(routing, route=route, intent="extend", needs_web=False)  # the matrix must follow
     return routing
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path, PurePath
 
-from specialists.failures import Unreadable
+from specialists.failures import Unreadable, UnreadableFile
 from specialists.settings import FileSettings
 from specialists.sources.isolation import Isolation
 from specialists.sources.readers.formats import MB, Document, Limits, read_document
@@ -14,14 +14,14 @@ def limits_of(settings: FileSettings) -> Limits:
 
 
 async def read_file(isolation: Isolation, settings: FileSettings, name: str, path: Path) -> SourceText:
-    """The text is titled `name`, by which people know the file. Unreadable names the file and the cause."""
+    """The text is titled `name`, by which people know the file."""
     try:
         document = Document(checked(path, settings), PurePath(name).suffix.lower(), name, "file")
         source = await isolation.run(read_document, document, limits_of(settings))
         if not source.lines:
             raise Unreadable("It has no text.")
     except Unreadable as cause:
-        raise Unreadable(f"I could not read {name}. {cause}") from cause
+        raise UnreadableFile(name, cause) from cause
     return source.model_copy(update={"title": name})
 
 

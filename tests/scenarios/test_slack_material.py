@@ -46,7 +46,7 @@ def test_too_many_files_are_refused_before_anything_is_fetched_or_paid_for(rig):
 def test_too_large_a_file_is_refused_before_it_is_fetched(rig):
     thread = rig.ask("Summarise this", files={"large.txt": bytes(50 * 2**20 + 1)})
 
-    assert "large.txt: it is over the limit of 50 MB" in thread.wait_for("Retry").text
+    assert "large.txt. It is over the limit of 50 MB" in thread.wait_for("Retry").text
     assert not rig.slack.called("download")
 
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
-from specialists.failures import Unreadable
+from specialists.failures import Unreadable, UnreadableFile
 from specialists.settings import FileSettings
 from specialists.sources.files import checked
 from specialists.sources.isolation import Isolation
@@ -64,7 +64,7 @@ async def open_workbook(
                 given = checked(source, settings) if isinstance(source, Path) else source
                 loaded += await isolation.run(_load, database, settings, name, given)
             except Unreadable as error:
-                raise Unreadable(f"I could not read {name}. {error}") from error
+                raise UnreadableFile(name, error) from error
         yield Workbook(isolation, settings, database, loaded)
 
 

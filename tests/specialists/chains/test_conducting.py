@@ -6,6 +6,7 @@ import pytest
 
 from specialists.failures import Failure, OutOfMoney
 from specialists.host import Narration
+from tests.talk import sets
 
 QUESTION = "Tell me about spaced repetition"
 
@@ -105,3 +106,14 @@ async def test_a_run_ends_at_its_spending_cap(claude, web, open_talk, monkeypatc
         await (await open_talk()).ask(QUESTION)
 
     assert not claude.calls_of("writer")
+
+
+async def test_a_wish_can_ask_for_a_file_and_a_schedule(talk, claude):
+    with claude.hold("researcher") as hold:
+        run = asyncio.create_task(talk.ask(QUESTION))
+        await hold.reached()
+        claude.behave("router", sets(export="pdf", cron="0 9 * * 1"))
+        await talk.interject("make it a memo")
+    await run
+
+    assert (talk.document.format, talk.reply.export, talk.reply.watch.cron) == ("memo", "pdf", "0 9 * * 1")

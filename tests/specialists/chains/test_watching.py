@@ -65,3 +65,25 @@ async def test_pages_that_have_not_changed_cost_no_specialist_and_the_thread_doe
 
     assert not claude.calls_of("researcher")
     assert len(talk.dossier.turns) == 2
+
+
+async def test_a_watch_reads_the_page_that_it_was_given_and_says_when_it_cannot(talk_about):
+    talk, link = await talk_about({URL: f"# Acme\n{OLD}"}), "http://unlisted.example/post"
+    talk.web.add(link, "<title>Deal</title><p>Quillet resells Acme for $12 a seat.")
+    await talk.ask(f"Every Monday at 9, what's new with Acme on {link}")
+    topic = talk.reply.watch.topic
+    talk.web.add(link, "<title>Deal</title><p>Quillet resells Acme for $19 a seat.")
+    await talk.ask(topic, watch=True)
+    assert "$19" in talk.claude.calls_of("researcher")[-1].material
+
+    talk.web.add(link, "")
+    assert f"Could not read: {link}" in (await talk.ask(topic, watch=True))["text"].replace("\\", "")
+
+
+async def test_a_watch_searches_for_the_subjects_that_a_file_named(talk, claude, tmp_path):
+    (tmp_path / "vendors.txt").write_text("Our shortlist of vendors is Notion and Obsidian.")
+    await talk.ask("compare the vendors in this file", files=[tmp_path / "vendors.txt"])
+    claude.calls.clear()
+    await talk.ask("compare the vendors in this file", watch=True)
+
+    assert "Notion, Obsidian" in claude.calls_of("search")[0].material
