@@ -7,7 +7,7 @@ from decimal import Decimal
 from specialists.check.amounts import Amount, Hedge, times
 from specialists.check.dates import Date, Day, Time
 from specialists.check.reading import Reading, read_figures
-from specialists.check.units import PERCENT, POINTS, is_currency
+from specialists.check.units import PERCENT, POINTS, is_currency, may_be_alike
 
 # How far a rounded figure may lie from the true one, as a share of it.
 ROUNDED = Decimal("0.05")  # to the last digit written: 38.8 as 39
@@ -109,7 +109,7 @@ def _meanings(known: Amount) -> Iterator[tuple[Decimal, str]]:
 
 def _same_unit(unit: str, known: Amount, said: Amount) -> bool:
     if unit or not said.unit:
-        return unit == said.unit or (not said.unit and not known.unit and unit != PERCENT)
+        return may_be_alike(unit, said.unit) or (not said.unit and not known.unit and unit != PERCENT)
     if said.unit == PERCENT:
         return known.cell.unlabelled
     if said.unit == POINTS:

@@ -3,20 +3,15 @@
 import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
-from itertools import pairwise
 
-from specialists.check.amounts import Amount
 from specialists.check.arithmetic import Arithmetic, BadFormula, Term
-from specialists.check.figures import unsupported_figures
 from specialists.check.languages import DECIMAL_COMMA
-from specialists.check.numerals import values_of
+from specialists.check.operands import read_operands
 from specialists.check.reading import read_figures
-from specialists.check.units import PERCENT, UNIT, is_currency
+from specialists.check.units import UNIT
 
 __all__ = ["BadFormula", "Worked", "evaluate_formulas"]
 
-# Operands that need no source: a whole, the calendar, the clock, and changes of unit.
-CONSTANTS = frozenset({1, 4, 7, 12, 24, 52, 60, 100, 365, 1000, 1024})
 LONGEST_FORMULA = 200  # characters
 
 _FORMULA = re.compile(r"(?<!\{)\{\{([^{}]*)\}\}(?!\})")
@@ -67,55 +62,8 @@ def _work(formula: str, evidence: str, language: str) -> tuple[str, str]:
     if len(formula) > LONGEST_FORMULA:
         raise BadFormula(f"A formula may have up to {LONGEST_FORMULA} characters.")
     tokens = [_SHOWN.get(token, token) for part in _OPERATOR.split(formula) if (token := part.strip())]
-    operands = {token: _operand(token) for token in tokens if token not in "+−×÷()"}
-    signed = {token: f"−{token}" for sign, token in pairwise(tokens) if sign == "−"}
-    sourced = {
-        token
-        for token in operands
-        if not all(unsupported_figures(form, evidence) for form in (token, signed.get(token, token)))
-    }
-    for token, amount in operands.items():
-        if token not in sourced and not _is_constant(amount):
-            raise BadFormula(f"{token} in {formula} is not in the cited quotes.")
-    if not sourced:
-        raise BadFormula(f"{formula} uses no figure from the cited quotes.")
-    money = {amount.unit: token for token, amount in operands.items() if is_currency(amount.unit)}
-    if len(money) > 1:
-        raise BadFormula(f"{formula} mixes currencies.")
-    terms = {token: _term(amount, evidence, language) for token, amount in operands.items()}
-    result = Arithmetic(tokens, terms, formula).result()
-    return _shown(tokens), _written(result, next(iter(money.values()), ""), language)
-
-
-def _operand(token: str) -> Amount:
-    amounts = read_figures(token).amounts
-    if len(amounts) != 1 or not _is_whole_operand(amounts[0], token):
-        raise BadFormula(f"{token} is not a number. A formula takes numbers, + − × ÷ and parentheses.")
-    return amounts[0]
-
-
-def _is_whole_operand(amount: Amount, token: str) -> bool:
-    """One word may follow, as in "40 seats". Anything more would be shown without being checked."""
-    label = token[amount.end :].strip()
-    return bool(amount.values) and amount.start == 0 and (not label or label.isalpha())
-
-
-def _is_constant(amount: Amount) -> bool:
-    if amount.unit == PERCENT:
-        return amount.values[0] == 100
-    return not amount.unit and not CONSTANTS.isdisjoint(amount.values)
-
-
-def _term(amount: Amount, evidence: str, language: str) -> Term:
-    value = amount.values[0]
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", amount.digits):
-        # "1.500" has two readings, and the sum must use the one that the evidence holds.
-        readings = [each * amount.scale for each in values_of(amount.digits, frozenset({language}))]
-        held = {each for known in read_figures(evidence).amounts for each in known.values}
-        value = next((each for each in [*readings, *amount.values] if each in held), readings[0])
-    if amount.unit == PERCENT:
-        return Term(value / 100, percent=True)
-    return Term(value, money=int(is_currency(amount.unit)), constant=_is_constant(amount))
+    terms, money = read_operands(tokens, formula, evidence, language)
+    return _shown(tokens), _written(Arithmetic(tokens, terms, formula).result(), money, language)
 
 
 def _shown(tokens: list[str]) -> str:

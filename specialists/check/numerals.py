@@ -30,6 +30,8 @@ _DIGITS = re.compile(
     r"|(?<![^\s($])\.\d{1,30})"
     rf"(?P<ordinal>(?:st|nd|rd|th|ème|º|ª){END})?"
 )
+_QUARTER = re.compile(r"\. Quartal|(?:e|er|\.?º) trimestre")
+_PER_ONE = re.compile(r"1 ?[ぁ-ヿ一-鿿]{1,6}?(?:あたり|当たり|につき|ごと|/)")  # Japanese for "per user"
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED_BY_DOTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
@@ -62,7 +64,11 @@ def _either_way(digits: str, languages: frozenset[str]) -> tuple[Decimal, ...]:
 def _in_digits(line: str, languages: frozenset[str]) -> Iterator[Numeral]:
     for found in _DIGITS.finditer(line):
         values = values_of(found["number"], languages)
-        yield Numeral(*found.span(), values, ordinal=bool(found["ordinal"]), idiomatic=found[0] == "1st")
+        is_ordinal = (
+            found["ordinal"] or line.endswith("第", 0, found.start()) or _QUARTER.match(line, found.end())
+        )
+        is_idiom = found[0] == "1st" or _PER_ONE.match(line, found.start())
+        yield Numeral(*found.span(), values, ordinal=bool(is_ordinal), idiomatic=bool(is_idiom))
 
 
 _WORD = re.compile(r"[^\W\d_]+")

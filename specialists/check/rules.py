@@ -1,12 +1,18 @@
 """The first layer of the check: what code can decide."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 from specialists.check.addresses import addresses_in
+from specialists.check.dates import blanked
 from specialists.check.figures import unsupported_figures
 from specialists.check.formulas import BadFormula, evaluate_formulas
+from specialists.check.reading import read_figures
 from specialists.evidence.findings import Finding, grounds_of, quotes_of
+
+_ALL_OF_THEM = re.compile(r"\b(?:the|these|all|die|den|der|alle|les|des|ces|l[oa]s|d?[oa]s|de|i|dei) $", re.I)
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,19 @@ class Rules:
         self._derived += [(set(draft.cites), result) for result in worked.results]
         # A result may be repeated by a sentence that cites all that it was derived from.
         repeatable = (result for cites, result in self._derived if cites <= set(draft.cites))
-        return objection(worked.bare, "\n".join([grounds, *repeatable])) or replace(draft, text=worked.text)
+        stated = self._without_headcount(worked.bare)
+        return objection(stated, "\n".join([grounds, *repeatable])) or replace(draft, text=worked.text)
+
+    def _without_headcount(self, text: str) -> str:
+        """No source says how many subjects a comparison has, as in "the cheapest of the three"."""
+        subjects = len({finding.subject for finding in self.findings.values()} - {""})
+        counts = [
+            (amount.start, amount.end)
+            for amount in read_figures(text).amounts
+            if subjects and Decimal(subjects) in amount.values and amount.digits.isalpha() and not amount.unit
+            if _ALL_OF_THEM.search(text, 0, amount.start)
+        ]
+        return blanked(text, counts)
 
 
 def objection(text: str, grounds: str) -> Rejection | None:

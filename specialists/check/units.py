@@ -33,11 +33,18 @@ _UNITS = {
     "BRL": r"r\$|brl|reais",
     "CAD": r"ca?\$|cad|canadian dollars?",
     "AUD": r"au?\$|aud|australian dollars?",
+    "MXN": r"mx\$|mxn",
+    "NZD": r"nz\$|nzd",
+    "SGD": r"sg?\$|sgd",
+    "HKD": r"hk\$|hkd",
+    "TWD": r"nt\$|twd",
     "USD": r"(?:us ?)?\$|usd|(?:u\.?s\.?[ -])?(?:dollar[si]?|d[oó]lar(?:es|ı)?)"
     r"|доллар[а-я]*|долл\.|美元|米?ドル|달러",
     "EUR": "€|eur|euros?|avro|евро|欧元|ユーロ|유로",
     "GBP": "£|gbp|pounds? sterling|英镑|ポンド",
-    "¥": "¥|jpy|cny|rmb|yen|yuan|円|日元|元|엔|위안",  # one sign for two currencies
+    "JPY": "jpy|yen|円|日元|엔",
+    "CNY": "cny|rmb|yuan|元|위안",
+    "¥": "¥",  # either of those two
     "INR": r"₹|inr|rs\.?|rupees?",
     "KRW": "₩|krw|원",
     "RUB": r"₽|rub|ro?ubles?|руб(?:л[а-я]+|\.)?",
@@ -68,6 +75,10 @@ def scale_of(word: str, languages: frozenset[str] = frozenset()) -> int:
 
 def unit_of(text: str | None) -> str:
     return next((unit for unit, said in _UNITS.items() if re.fullmatch(said, text or "", re.I)), "")
+
+
+def may_be_alike(unit: str, other: str) -> bool:
+    return unit == other or {unit, other} in ({"¥", "JPY"}, {"¥", "CNY"})
 
 
 def is_currency(unit: str) -> bool:

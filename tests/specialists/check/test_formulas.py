@@ -49,6 +49,7 @@ def test_code_does_the_arithmetic(written, language, shown):
         ("{{41 × $55}}", "41 in .* is not in the cited quotes"),
         ("{{40 × $12}}", "not in the cited quotes"),
         ("{{40 + 9}}", "not in the cited quotes"),
+        ("{{40 × $8 × 12}}", "Copy each figure exactly"),
         ("{{12 × 52}}", "no figure from"),
         ("{{40 / (1 - 1)}}", "divides by zero"),
         ("{{$55 + €30}}", "mixes currencies"),
@@ -75,3 +76,27 @@ def test_a_bad_formula_says_why(written, reason):
 def test_any_formula_is_worked_out_or_refused(pieces):
     with suppress(BadFormula):
         assert "{{" not in evaluate_formulas("{{" + "".join(pieces) + "}}", QUOTES, "en").text
+
+
+MEASURED = (
+    "Of 1,000 tickets, 50% are solved. A $50 sale costs 2.9% + 30 cents. Pro has 2 TB, and Free 500 GB."
+)
+
+
+@pytest.mark.parametrize(
+    ("formula", "result"),
+    [
+        ("1,000 × 50%", "500"),
+        ("2.9% × 12", "34.8%"),
+        ("$50 × 2.9% + 30 cents ÷ 100", "$1.75"),
+        ("2 TB × 1024 ÷ 500 GB", "4.1"),
+    ],
+)
+def test_a_result_is_in_the_right_unit(formula, result):
+    assert evaluate_formulas(f"{{{{{formula}}}}}", MEASURED, "en").results == (result,)
+
+
+@pytest.mark.parametrize("formula", ["($50 × 2.9% + 30 cents) × 12", "2 TB ÷ 500 GB"])
+def test_units_are_not_mixed(formula):
+    with pytest.raises(BadFormula, match="mixes units"):
+        evaluate_formulas(f"{{{{{formula}}}}}", MEASURED, "en")
