@@ -92,5 +92,5 @@ def _rejoined(pieces: Iterable[Marked]) -> list[Marked]:
 
 
 def _runs_on(text: str, following: str) -> bool:
-    is_open = ends_in_abbreviation(text) or _ORDINAL_OR_INITIAL.search(text[-20:])
+    is_open = ends_in_abbreviation(text, following) or _ORDINAL_OR_INITIAL.search(text[-20:])
     return bool(is_open or following[:1].islower() or following[:1] in "$€£")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import sentencex
 
@@ -22,11 +23,12 @@ _CLAUSE = re.compile(r".+?(?:[;:,|] |[；：，、]|$)")
 _ORDINAL = re.compile(
     r"\b(?:am|im|vom|zum|zur|den|dem|der|des|die|das|bis|seit|ab) \d{1,2}\.\s*$", re.IGNORECASE
 )
-# The splitter knows only the commonest English ones. A short word with no vowel is one in most languages.
+# The splitter knows only the commonest English abbreviations.
 _ABBREVIATION = re.compile(
-    r"(?:^|[\s(])(?:[b-df-hj-np-tv-xz]{2,4}|[Mm]ax|[Mm]ind?|Mio|Mrd|Tsd|MwSt|Nr|Abs|[Cc]a|sog|evtl|usw"
-    r"|in[ck]l|ex[ck]l|app?rox|env|p\. ?ej|p\. ?ex|EE|UU|тыс|млн|млрд|руб)\.\s*$"
+    r"\b(?:bzgl|bzw|ca|evtl|ggf|in[ck]l|ex[ck]l|lt|mtl|sog|vgl|zzgl|Mio|Mrd|MwSt|Nr|Tsd|vs|app?rox|env"
+    r"|p\. ?e[jx]|EE|UU|тыс|млн|млрд|руб)\.\s*$"
 )
+_BEFORE_A_FIGURE = re.compile(r"\b(?:max|mind?|ca|abs)\.\s*[\d$€£]$", re.IGNORECASE)  # these can end one too
 _NUMBERING = re.compile(r"(?:(?:Table|Figure|Section|Step) )?(?:[A-Z]\.)?[\d.]{2,12}\s*")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_LINE - 1}}}(?= |$)|\S{{1,{LONGEST_LINE}}}")
 _LINKING_WORD = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|on|or|than|that|the|to|with)$")
@@ -45,15 +47,19 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def ends_in_abbreviation(text: str) -> bool:
-    return bool(_ABBREVIATION.search(text[-20:]))
+def ends_in_abbreviation(text: str, following: str) -> bool:
+    return bool(_ABBREVIATION.search(text[-20:]) or _BEFORE_A_FIGURE.search(text[-20:] + following[:1]))
 
 
 def sentences(paragraph: str) -> Iterator[str]:
     held = ""
-    for sentence in sentencex.segment("en", tidy(paragraph)):
+    for sentence, following in pairwise([*sentencex.segment("en", tidy(paragraph)), ""]):
         held += sentence
-        if not (_ORDINAL.search(sentence[-16:]) or ends_in_abbreviation(held) or _NUMBERING.fullmatch(held)):
+        if not (
+            _ORDINAL.search(sentence[-16:])
+            or ends_in_abbreviation(held, following)
+            or _NUMBERING.fullmatch(held)
+        ):
             yield from quotable(held.strip())
             held = ""
     yield from quotable(held.strip())

@@ -69,6 +69,10 @@ class Amount(NamedTuple):
     unit: str = ""
 
 
+class Spanned(float):
+    """A merged cell's number, in one of the rows below its first."""
+
+
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: composed accents, single plain spaces."""
     if not text.isprintable():

@@ -30,8 +30,10 @@ _SAMPLE = 200
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|")
 _FRACTION = re.compile(r"\.0*[1-9]|[eE]")
 _DATE_COLUMN = re.compile(r"(^|[\W_])(date|datum|fecha)$", re.IGNORECASE)
-_NUMBERING_COLUMN = re.compile(r"(^|[\W_])(version|release|build|section|chapter|clause)$", re.IGNORECASE)
-_NUMBERING = re.compile(r"\d\d?\.([12]?\d)")
+_NUMBERING_COLUMN = re.compile(
+    r"^(?!.*\b(per|by|to)[ _])(.*[\W_])?(version|section|chapter|clause)$", re.IGNORECASE
+)
+_NUMBERING = re.compile(r"\d\d?\.[12]?\d")
 _SERIALS = range(25_569, 73_051)  # 1970 to 2099, in days since the spreadsheet epoch
 _EPOCH = datetime.date(1899, 12, 30)
 
@@ -90,8 +92,9 @@ def _is_numbering(name: str, cells: Collection[Cell]) -> bool:
     texts = [cell for cell in islice(cells, _SAMPLE) if isinstance(cell, str) and cell]
     if _NUMBERING_COLUMN.search(name):
         return any(re.fullmatch(r"\d+\.\d*0", text) for text in texts)
-    minors = [found[1] for text in texts if (found := _NUMBERING.fullmatch(text))]
-    return len(minors) == len(texts) and min(map(len, minors), default=0) == 1 and "10" in minors
+    majors = (text.removesuffix(".10") for text in texts if text.endswith(".10"))
+    counts_on = any(f"{major}.9" in texts or f"{major}.1" in texts for major in majors)
+    return counts_on and all(map(_NUMBERING.fullmatch, texts))
 
 
 def _changed(spellings: Mapping[Cell, str]) -> dict[Cell, str]:

@@ -23,7 +23,7 @@ from specialists.failures import Unreadable
 from specialists.settings import FileSettings
 from specialists.sources.readers.archives import parts_within
 from specialists.sources.readers.charset import decode
-from specialists.sources.tables.cells import Cell, Mark, kind
+from specialists.sources.tables.cells import Cell, Mark, Spanned, kind
 
 Row = list[Cell]
 
@@ -37,6 +37,7 @@ class Grid:
     sheet: str = ""
     mark: Mark | None = None  # the decimal mark that this kind of file suggests
     is_hidden: bool = False
+    has_merges: bool = False
 
 
 def read_grids(path: Path, settings: FileSettings) -> Iterator[Grid]:
@@ -59,15 +60,14 @@ def _sheets(path: Path, settings: FileSettings) -> Iterator[Grid]:
         ):
             for sheet in workbook.sheets_metadata:
                 if sheet.typ == SheetTypeEnum.WorkSheet:
-                    is_hidden = sheet.visible != SheetVisibleEnum.Visible
-                    yield Grid(_rows(workbook, sheet.name), sheet.name, is_hidden=is_hidden)
+                    yield _sheet(workbook, sheet.name, is_hidden=sheet.visible != SheetVisibleEnum.Visible)
     except PasswordError as error:
         raise Unreadable("It is protected by a password. Send a copy without one.") from error
     except CalamineError as error:
         raise Unreadable(f"It is damaged, or is no workbook ({error}). Save it again as .xlsx.") from error
 
 
-def _rows(workbook: CalamineWorkbook, name: str) -> list[Row]:
+def _sheet(workbook: CalamineWorkbook, name: str, *, is_hidden: bool) -> Grid:
     try:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         merges = sheet.merged_cell_ranges
@@ -77,15 +77,15 @@ def _rows(workbook: CalamineWorkbook, name: str) -> list[Row]:
     _, margin = sheet.start or (0, 0)  # empty columns on the left are not in the rows
     for (top, left), (bottom, _) in merges:
         _fill_down(rows[top : bottom + 1], left - margin)
-    return rows
+    return Grid(rows, name, is_hidden=is_hidden, has_merges=bool(merges))
 
 
 def _fill_down(rows: list[Row], column: int) -> None:
-    """A merged label holds for each row that it spans. A merged amount, such as a subtotal, counts once."""
-    if rows and 0 <= column < len(rows[0]) and (column == 0 or kind(rows[0][column]) != "number"):
+    if rows and 0 <= column < len(rows[0]):
+        value = rows[0][column]
         for row in rows[1:]:
             if any(cell != "" for cell in row):
-                row[column] = rows[0][column]
+                row[column] = Spanned(value) if isinstance(value, float) and kind(value) != "year" else value
 
 
 def _cell(value: object) -> Cell:

@@ -17,7 +17,7 @@ from specialists.sources.tables.cells import Cell
 from specialists.sources.tables.columns import Column, read_columns
 from specialists.sources.tables.database import connect
 from specialists.sources.tables.grids import Grid, read_grids
-from specialists.sources.tables.outline import Outline, find_tables
+from specialists.sources.tables.outline import Outline, find_tables, with_merged_numbers_both_ways
 from specialists.sources.tables.result import Loaded
 from specialists.sources.tables.rows import texts
 from specialists.sources.tables.spelling import free_name, quoted, spelled, within
@@ -65,6 +65,8 @@ class _Store:
             raise Unreadable(f'Sheet "{grid.sheet}": {error}' if grid.sheet else str(error)) from error
 
     def _table(self, grid: Grid, outline: Outline) -> Loaded:
+        if grid.has_merges:
+            outline = with_merged_numbers_both_ways(outline)
         title = f"{self._file}, sheet {grid.sheet}" if grid.sheet else self._file
         aside = {row.number: " | ".join(filter(None, texts(row.cells))) for row in outline.aside}
         notes = [Line(text) for text in aside.values()]

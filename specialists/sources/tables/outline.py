@@ -1,11 +1,11 @@
 """Finds the tables in a grid: each one's header and data, apart from titles, totals and notes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
 from specialists.failures import Unreadable
-from specialists.sources.tables.cells import Cell, kind
+from specialists.sources.tables.cells import Cell, Spanned, kind
 from specialists.sources.tables.footer import inner_totals, take_footer
 from specialists.sources.tables.grids import Row
 from specialists.sources.tables.header import header_place, is_units, unique_names, with_groups
@@ -27,6 +27,18 @@ def find_tables(grid: Sequence[Row]) -> Iterator[Outline]:
     for start, end in pairwise(starts):
         if start < end:
             yield _outline(rows[start:end])
+
+
+def with_merged_numbers_both_ways(outline: Outline) -> Outline:
+    """Such a number may be an amount, which counts once, or a label, which holds for each of its rows."""
+    names, units, columns = [*outline.names], [*outline.units], [*outline.columns]
+    for place, cells in enumerate(outline.columns):
+        if any(isinstance(cell, Spanned) for cell in cells):
+            columns[place] = ["" if isinstance(cell, Spanned) else cell for cell in cells]
+            names.append(f"{names[place]} (merged, repeated on each row)")
+            units.append(units[place])
+            columns.append(cells)
+    return replace(outline, names=names, units=units, columns=columns)
 
 
 def _later_headers(rows: Sequence[Numbered]) -> Iterator[int]:

@@ -45,7 +45,7 @@ async def draft(editor: Editor, lines: AsyncIterator[str]) -> Drafted:
                     sections.append((_label(heading[2] or heading[3]), []))
             elif text.startswith(("?", "？")) or _is_question(text):
                 drafted.questions.append(_label(text.lstrip("?？ ")))
-            elif text and not text.startswith("|") and not _OWN_SOURCES.fullmatch(sections[-1][0]):
+            elif text and not _is_for_code_to_add(text, sections[-1][0]):
                 checks.append(asyncio.create_task(editor.paragraph(text)))
                 sections[-1][1].append((bool(item), checks[-1]))
         await asyncio.gather(*checks)
@@ -70,6 +70,11 @@ async def _without_runaway(lines: AsyncIterator[str], word_limit: int) -> AsyncI
         seen.add(line)
         if (words_left := words_left - count_words(line)) < 0:
             return
+
+
+def _is_for_code_to_add(text: str, heading: str) -> bool:
+    """A row of a table, or an entry in a list of sources."""
+    return text.startswith("|") or bool(_OWN_SOURCES.fullmatch(heading) and FINDING_MARK.match(text))
 
 
 def _is_question(text: str) -> bool:

@@ -25,8 +25,13 @@ _LEANING = re.compile(
 )
 
 
+def _as_plain_citation(found: re.Match[str]) -> str:
+    mark, word = found.groups()
+    return f"{word.capitalize() if word.islower() else word} {mark}"
+
+
 def drafts_in(paragraph: str) -> list[Draft]:
-    paragraph = _ACCORDING_TO.sub(lambda found: f"{found[2][0].upper()}{found[2][1:]} {found[1]}", paragraph)
+    paragraph = _ACCORDING_TO.sub(_as_plain_citation, paragraph)
     return [Draft(text, cited_ids(marks)) for text, marks in marked_sentences(paragraph, FINDING_MARK)]
 
 

@@ -336,3 +336,18 @@ async def test_two_versions_of_one_thing_are_no_disagreement(talk_about, version
 
     assert len(result["findings"]) == 2
     assert "disagree" not in result["text"]
+
+
+async def test_a_section_that_is_about_sources_is_kept(acme):
+    assert TRUE in (await written(acme, f"{OPENING}## Sources\n{TRUE} [S4]."))["text"]
+
+
+@pytest.mark.parametrize(("count", "passes"), [("three", True), ("four", False)])
+async def test_a_comparison_may_count_its_subjects(talk, claude, count, passes):
+    verdict = f"Notion is the most open of the {count}"
+    claude.behave("checker", passes_all)
+    claude.behave("rewrite", says("1: cut"))
+    claude.behave("writer", lambda material, honest: f"{honest}\n{verdict} [S1].")
+    result = await talk.ask("Compare Notion vs Obsidian vs Logseq")
+
+    assert (verdict in result["text"]) is passes

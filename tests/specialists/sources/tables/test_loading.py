@@ -197,7 +197,7 @@ def test_a_date_survives_its_spelling(day, spelling):
     assert moment(day.strftime(spelling), day_first=True) == day.isoformat()
 
 
-def test_a_merged_label_holds_for_each_of_its_rows_and_a_merged_amount_counts_once(tmp_path):
+def test_a_merged_label_holds_for_each_of_its_rows_and_a_merged_number_is_given_both_ways(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "merged.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.merge_range("B2:B3", "Region")
@@ -209,8 +209,8 @@ def test_a_merged_label_holds_for_each_of_its_rows_and_a_merged_amount_counts_on
         sheet.write("B6", "South")
     (table,) = load(tmp_path / "tables.duckdb", FileSettings(), path.name, path)
 
-    assert table.text.lines[0].header == "Region | Sales | Shipping"
-    assert rows_of(table) == ["North | 10 | 7", "North | 20 | ", "South | 15 | "]
+    assert table.text.lines[0].header == "Region | Sales | Shipping | Shipping (merged, repeated on each row)"
+    assert rows_of(table) == ["North | 10 | 7 | 7", "North | 20 |  | 7", "South | 15 |  | "]
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,8 @@ def test_a_merged_label_holds_for_each_of_its_rows_and_a_merged_amount_counts_on
     [
         ("Python", "3.9 3.10 3.11", "3.9 3.10 3.11"),
         ("App version", "3.10 3.11 3.20", "3.10 3.11 3.20"),
-        ("Price", "3.10 3.25 4.50", "3.1 3.25 4.5"),
+        ("Price", "4.5 12.10 9.25", "4.5 12.1 9.25"),
+        ("Cost per version", "4.50 3.10", "4.5 3.1"),
     ],
 )
 def test_a_version_keeps_its_last_zero(read, name, cells, expected):
