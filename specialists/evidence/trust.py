@@ -20,7 +20,7 @@ _CROWD = (
     *("reddit.com", "news.ycombinator.com", "x.com", "twitter.com", "facebook.com", "linkedin.com"),
     *("youtube.com", "tiktok.com"),
 )
-_FORUM_HOSTS = ("forum.", "forums.", "community.", "discuss.")
+_FORUM = re.compile(r"(?:forums?|\w*community|discuss(?:ions?)?|discourse|answers|users)\.[^.]+\.")
 # What makers add to a name that was taken: getnotion, makenotion, obsidianmd, jina-ai.
 _OWN_NAME = "(?:get|make|use|try|the)?{name}(?:hq|app|md|ai|io|inc|labs|org|dev|web|lang|ql)?"
 _COPY = 0.7
@@ -30,8 +30,10 @@ def is_own_page(url: str, subjects: Sequence[str]) -> bool:
     """Whether the page's publisher, a site or an account on a host, bears a subject's name."""
     site, _, account = publisher_of(url).partition("/")
     publisher = "".join(terms(account or site.split(".")[0]))
-    # "Microsoft Teams" is on microsoft.com, but "spaced repetition" is not on spaced.com.
-    first_words = (subject.split()[0] for subject in subjects if subject[:1].isupper())
+    # "Microsoft Teams" is on microsoft.com, but "Remote work" is not on remote.com.
+    first_words = (
+        words[0] for words in map(str.split, subjects) if words and not any(map(str.islower, words))
+    )
     spellings = {"".join(terms(name)) for name in (*subjects, *first_words)}
     return any(
         re.fullmatch(_OWN_NAME.format(name=re.escape(name)), publisher) or name == "".join(terms(site))
@@ -44,7 +46,7 @@ def tier_of(source: SourceText, subjects: Sequence[str]) -> Tier:
     if source.url is None:
         return "tertiary" if source.origin == "question" else "primary"
     host = urlsplit(source.url).hostname or ""
-    if host.startswith(_FORUM_HOSTS):
+    if _FORUM.match(host):
         return "tertiary"
     if is_own_page(source.url, subjects) or is_on(source.url, _OF_RECORD) or _GOVERNMENT.search(host):
         return "primary"
