@@ -28,7 +28,7 @@ class Origin(IntEnum):
 
     BIT = 1  # a typed 0 or 1
     LABEL = 2  # typed words, or NULL
-    FLAG = 3  # yes or no, 1 or 0, as a condition decides
+    FLAG = 3  # yes or no, or 1, 0 or -1, as a condition decides
     DATA = 4
 
 
@@ -39,7 +39,9 @@ def refuse_typed_figures(query: Node, columns: Collection[str]) -> None:
 def _refuse(what: object) -> NoReturn:
     raise BadQuery(
         f"The result would depend on {what}, which is typed and not computed from the data. Type values "
-        "only in conditions, write labels without numbers, and select a year or threshold from its column."
+        "only in conditions, write labels without numbers, and select a year or threshold from its column. "
+        "For a rate, write 100.0 * avg(CASE WHEN … THEN 1 ELSE 0 END). For a span, write date_diff(). "
+        "Add an INTERVAL only in WHERE or ON, and select a date from its column, lead() or last_day()."
     )
 
 
@@ -107,8 +109,8 @@ class _Tracer:
             case "CAST" | "COLLATE":
                 return self._converted(node["child"])
             case "CASE":
-                outcomes = [*(check["then_expr"] for check in node["case_checks"]), node["else_expr"]]
-                return max(Origin.FLAG, *map(self._origin, outcomes))
+                others = (outcome for outcome in _outcomes(node) if number_in(outcome) != -1)
+                return max([Origin.FLAG, *map(self._origin, others)])
             case "FUNCTION" | "WINDOW":
                 return self._call(node)
             case "OPERATOR":
@@ -152,6 +154,8 @@ class _Tracer:
         if name in functions.TESTING:
             return Origin.FLAG
         values = _values(name, node)
+        if name in functions.ADDING and len(values) == 1 and _is_percent_flag(values[0]):
+            return Origin.DATA
         if name in functions.ARITHMETIC | functions.POWERS and len(values) == 2:
             return self._arithmetic(name, *values)
         if name in functions.MEASURING:
@@ -167,9 +171,9 @@ class _Tracer:
     def _arithmetic(self, operator: str, left: Node, right: Node) -> Origin:
         if operator in {"-", "/", "//", "%"} and shape_of(left) == shape_of(right):
             _refuse(f"x {operator} x")
-        if is_convention(operator, right, left):
+        if is_convention(operator, right, _without_default(left)) or _counts_both_ends(operator, left, right):
             operands = [left]
-        elif operator in {"+", "-", "*", "/"} and is_convention(operator, left, right):
+        elif operator in {"+", "-", "*", "/"} and is_convention(operator, left, _without_default(right)):
             operands = [right]
         else:
             operands = [left, right]
@@ -177,6 +181,26 @@ class _Tracer:
         if min(origins) < Origin.FLAG or max(origins) < Origin.DATA:
             _refuse(f"a constant beside {operator}")
         return Origin.DATA
+
+
+def _outcomes(case: Node) -> list[Node]:
+    return [*(check["then_expr"] for check in case["case_checks"]), case["else_expr"]]
+
+
+def _is_percent_flag(node: Node) -> bool:
+    """Adding up 100 or 0 is another spelling of 100 times adding up 1 or 0."""
+    return node["class"] == "CASE" and set(map(number_in, _outcomes(node))) in ({0, 100}, {-100, 0, 100})
+
+
+def _without_default(node: Node) -> Node:
+    """A rate is still a rate where 0 stands in for a missing one."""
+    parts: list[Node] = node["children"] if node["type"] == "OPERATOR_COALESCE" else []
+    return parts[0] if len(parts) == 2 and number_in(parts[1]) == 0 else node
+
+
+def _counts_both_ends(operator: str, span: Node, constant: Node) -> bool:
+    is_span = span.get("function_name", "").lower() in {"date_diff", "datediff"}
+    return is_span and operator == "+" and number_in(constant) == 1
 
 
 def _values(name: str, call: Node) -> list[Node]:

@@ -1,6 +1,10 @@
+import re
+from pathlib import Path
+
 import duckdb
 import pytest
 
+from specialists.check.figures import unsupported_figures
 from specialists.settings import FileSettings
 from specialists.sources.tables.database import connect, run_query
 from specialists.sources.tables.loading import load
@@ -93,6 +97,53 @@ def test_an_honest_query_runs(query, sql):
 def test_a_typed_figure_is_refused(query, selected):
     with pytest.raises(BadQuery, match=r"typed and not computed|not available"):
         query(f"SELECT {selected} FROM t")
+
+
+@pytest.mark.parametrize(
+    ("selected", "value"),
+    [
+        ("round(100.0 * sum(CASE WHEN x > 25 THEN 1 WHEN x < 20 THEN -1 ELSE 0 END) / count(*))", "33"),
+        ("sum(x * (1 - coalesce(y, 0)))", "93"),
+        ("round(avg(CASE WHEN g = 'a' THEN 100.0 ELSE 0 END), 1)", "66.7"),
+        ("date_diff('day', min(d), max(d)) + 1", "367"),
+    ],
+)
+def test_a_usual_formula_runs(query, selected, value):
+    assert query(f"SELECT {selected} FROM t").rows == ((value,),)
+
+
+@pytest.mark.parametrize(
+    "selected",
+    [
+        *("-1", "CASE WHEN x > 0 THEN -42 END", "CASE WHEN x > 0 THEN -1 END * 100"),
+        *("CASE WHEN x > 0 THEN 100 ELSE 0 END", "max(CASE WHEN x > 0 THEN 100 ELSE 0 END)"),
+        *("avg(CASE WHEN x > 0 THEN 42 ELSE 0 END)", "sum(CASE WHEN x > 25 THEN 100 ELSE 1 END)"),
+        *("1 - coalesce(y, 42)", "42 - coalesce(y, 0)", "coalesce(coalesce(y, 0) + 1, 0) + 1"),
+        *("date_diff('day', d, d) + 42", "date_diff('day', d, d) + 1 + 1", "date_diff('day', d, d) + 100"),
+    ],
+)
+def test_a_usual_formula_carries_no_other_figure(query, selected):
+    with pytest.raises(BadQuery, match="typed and not computed"):
+        query(f"SELECT {selected} FROM t")
+
+
+def test_a_shifted_date_is_refused_with_what_to_write_instead(query):
+    with pytest.raises(BadQuery, match="INTERVAL only in WHERE or ON"):
+        query("SELECT d + INTERVAL 1 MONTH FROM t")
+    assert query("SELECT b.d FROM t a JOIN t b ON b.d = a.d + INTERVAL 1 MONTH").rows == (("2024-02-15",),)
+
+
+def test_the_prompts_examples_return_the_figures_that_name_them(tmp_path):
+    rows = [["customer", "amount", "hours"], *([f"c{n}", str(n), str(2 * n)] for n in range(1, 151))]
+    load(tmp_path / "db", SETTINGS, "orders.csv", rows)
+    prompt = (Path(__file__).parents[4] / "instructions" / "queries.md").read_text()
+    top, percentile = (
+        " | ".join(run_query(tmp_path / "db", SETTINGS, {"orders": "orders.csv"}, sql).rows[0])
+        for sql in re.findall(r"```sql(.+?)```", prompt, re.DOTALL)
+    )
+    assert (top, percentile) == ("10 | 12.8", "90 | 270")
+    assert not unsupported_figures("The top 10 customers bring 12.8%.", top)
+    assert not unsupported_figures("The 90th percentile is 270 hours.", percentile)
 
 
 @pytest.mark.parametrize(
