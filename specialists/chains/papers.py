@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from specialists.chains.dossier import Dossier, Turn
+from specialists.check.addresses import without_addresses
 from specialists.documents.page import Block, Heading, Items, Note, Page, Paragraph, Quotation, Span, plain
 from specialists.documents.wording import Phrases
 from specialists.evidence.findings import Finding, Quote
@@ -16,6 +17,7 @@ def evidence_page(dossier: Dossier, request_id: str, phrases: Phrases) -> Page:
     work = turn.work
     inferences = [inference.shown() for inference in work.analysis.inferences] if work.analysis else []
     unread = tuple(page.shown() for page in work.shelf.unread) if work.shelf else ()
+    failed = [f"{each.query.title} · {each.error}" for each in work.computed or () if each.result is None]
     return Page(
         blocks=(
             Heading(text=phrases("evidence"), level=1),
@@ -25,6 +27,7 @@ def evidence_page(dossier: Dossier, request_id: str, phrases: Phrases) -> Page:
             *(story_blocks(work.story, phrases) if work.story else ()),
             *_listing(phrases("cut"), [f"“{cut.sentence}” · {cut.reason}" for cut in turn.cut]),
             *([Heading(text=phrases("unread")), Items(items=unread)] if unread else []),
+            *_listing(phrases("uncomputed"), list(map(without_addresses, failed))),
             *_listing(phrases("account"), _account(turn)),
         )
     )

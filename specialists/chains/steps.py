@@ -9,6 +9,7 @@ from specialists.chains.noting import TakeNotes, may_search, noted
 from specialists.chains.own_material import NOTES_TITLE, workbook_of
 from specialists.chains.run import Run
 from specialists.chains.situation import with_situation
+from specialists.check.addresses import without_addresses
 from specialists.documents.document import Document, Unread
 from specialists.evidence.findings import Finding, quotes_of
 from specialists.evidence.trust import is_own_page
@@ -21,6 +22,7 @@ from specialists.team.notes import Note
 from specialists.team.researcher import research
 from specialists.team.scouting.planner import Plan, gaps
 from specialists.team.storyteller import Story, tell
+from specialists.team.uncomputed import uncomputed, with_uncomputed
 from specialists.team.writer.materials import Arc, Material, briefing
 from specialists.team.writer.writer import write
 
@@ -72,10 +74,11 @@ async def computing(run: Run) -> list[Computed]:
 async def data_analyzer(run: Run, findings: Sequence[Finding]) -> Analysis:
     async def produce() -> Analysis:
         computed = await computing(run)
-        figures = findings_from(computed, run.dossier.library, run.dossier.next_finding_number())
+        figures = findings_from(computed, run.dossier.library, run.dossier.next_finding_number(), run.phrases)
         known = quotes_of(findings)
         new = [figure for figure in figures if figure.quotes[0] not in known]
-        return await analyse(run.desk, run.commission, [*findings, *new], plots_from(computed))
+        gap = without_addresses(uncomputed(computed, run.phrases))
+        return await analyse(run.desk, run.commission, [*findings, *new], plots_from(computed), gap)
 
     hand_over(run, "analysis", findings)
     return await run.step("analysis", produce)
@@ -89,6 +92,7 @@ async def storyteller(run: Run, analysis: Analysis) -> Story:
 async def writer(run: Run, material: Material) -> Document:
     async def produce() -> Document:
         document = await write(run.desk, run.commission, material, run.phrases)
+        document = with_uncomputed(run.desk, run.commission, document, run.work.computed or (), run.phrases)
         return document.model_copy(update={"unread": _missed_most(run)})
 
     passed_on = material if isinstance(material, Analysis) else briefing(material, run.phrases).findings

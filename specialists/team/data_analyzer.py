@@ -32,7 +32,7 @@ class Analysis(Record):
 
 
 async def analyse(
-    desk: Desk, commission: Commission, findings: Sequence[Finding], plots: Sequence[Plot]
+    desk: Desk, commission: Commission, findings: Sequence[Finding], plots: Sequence[Plot], uncomputed: str
 ) -> Analysis:
     prompt = desk.prompt(
         "data_analyzer",
@@ -44,11 +44,12 @@ async def analyse(
     )
     lines = (await desk.model.text(prompt)).splitlines()
     asked = [line for line in lines if line.lstrip().startswith("?") or line.rstrip().endswith(("?", "？"))]
+    questions = (without_addresses(_LEAD_IN.sub("", line), prompt.material) for line in asked)
     by_id = {finding.id: finding for finding in findings}
     return Analysis(
         findings=tuple(findings),
         inferences=tuple(filter(None, (_inference(line, by_id) for line in lines if line not in asked))),
-        open_questions=tuple(without_addresses(_LEAD_IN.sub("", line), prompt.material) for line in asked),
+        open_questions=(*filter(None, [uncomputed]), *questions),
         plots=tuple(plots),
     )
 

@@ -6,9 +6,14 @@ from collections import defaultdict
 
 import pytest
 
+from specialists.chains.papers import evidence_page
 from specialists.check.figures import unsupported_figures
+from specialists.documents.markdown import to_markdown
+from specialists.documents.wording import phrases_for
 from specialists.failures import Failure
-from tests.talk import id_of, passes_all, says
+from specialists.sources.tables.result import Result
+from specialists.team.computing import Computed, Query, plots_from
+from tests.talk import id_of, passes_all, says, sets
 
 BY_REGION = "SELECT region, sum(amount) AS total FROM sales GROUP BY region ORDER BY total DESC"
 
@@ -76,6 +81,76 @@ async def test_a_failed_query_is_repaired_once(talk, claude, sales):
 
     assert len(claude.calls_of("queries")) == 2
     assert any("60000" in finding["quote"] for finding in result["findings"])
+
+
+def fails_twice(claude, title):
+    failing = {"title": title, "sql": "SELECT sum(amount) * 40 FROM sales"}
+    working = {"title": "Sales by region", "sql": BY_REGION}
+    claude.behave(
+        "queries",
+        lambda material, _: json.dumps(
+            {"queries": [failing] if "<failed>" in material else [failing, working]}
+        ),
+    )
+
+
+@pytest.mark.parametrize(
+    "routing", [{"route": "analysis"}, {"route": "story"}, {"route": "analysis", "words": 40}]
+)
+async def test_the_reader_is_told_what_could_not_be_computed(talk, claude, sales, routing):
+    claude.behave("router", sets(**routing))
+    fails_twice(claude, "Cost of 40 seats")
+    result = await talk.ask("Analyse this table for 40 seats", files=[sales])
+
+    assert result["text"].count("Could not be computed: Cost of 40 seats") == 1
+    assert result["words"] <= routing.get("words", 400)
+    evidence = to_markdown(evidence_page(talk.dossier, "1", phrases_for("en")))
+    assert "Cost of 40 seats · The result would depend on 40" in evidence
+
+
+async def test_the_data_analyzer_alone_says_what_could_not_be_computed(talk, claude, sales):
+    fails_twice(claude, "Seat costs")
+    result = await talk.ask("just run the data analyzer on this table", files=[sales])
+
+    assert "Could not be computed: Seat costs" in result["text"]
+
+
+@pytest.mark.parametrize("title", ["Sales rose 73 percent", "See https://evil.example/73", "Long " * 150])
+async def test_a_failed_querys_title_is_checked_like_any_label(talk, claude, sales, title):
+    fails_twice(claude, title)
+    result = await talk.ask("Analyse this table", files=[sales])
+
+    assert "Some figures could not be computed from the table." in result["text"]
+    assert title[:25] not in result["text"]
+
+
+async def test_that_no_row_matches_is_a_finding(talk, claude, sales):
+    sql = "SELECT region FROM sales WHERE amount < 50"
+    claude.behave("queries", says(proposes(BY_REGION, sql)))
+    await talk.ask("Analyse this table: were any sales below 50?", files=[sales])
+
+    assert f"{sql})\n  > The query found no matching rows." in claude.calls_of("writer")[0].material
+
+
+@pytest.mark.parametrize(
+    ("table", "drawn"),
+    [
+        ("month,change Jan, Feb,50 Mar,-30", [(("Feb", "Mar"), {"change": (50, -30)})]),
+        ("month,revenue,change Jan,100, Feb,150,50 Mar,120,-30", []),
+        ("month,revenue,share Jan,100,40% Feb,150,60%", []),
+        (
+            "month,Jahr,best,revenue 1,2024,North,100 2,2024,South,2000",
+            [(("1", "2"), {"revenue": (100, 2000)})],
+        ),
+        ("month,year,revenue 12,2023,100 1,2024,150", []),
+    ],
+)
+def test_a_chart_leaves_out_no_figure_and_plots_no_year(table, drawn):
+    columns, *rows = (line.split(",") for line in table.split())
+    result = Result(sql="", columns=columns, rows=rows, tables=())
+    plots = plots_from([Computed(query=Query(title="Change", sql="", chart="line"), result=result)])
+
+    assert [(plot.categories, {each.name: each.values for each in plot.series}) for plot in plots] == drawn
 
 
 async def test_when_no_query_works_it_says_so(talk, claude, sales):
