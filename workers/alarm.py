@@ -19,11 +19,10 @@ PREFIX = "watch:"
 async def ring(workspace: Workspace) -> None:
     store, now = workspace.store, time.time()
     for booking in await watches.due_by(store, now):
-        if not workspace.access.serves(booking.thread):
-            await watches.end(store, booking.thread, "not served")
-            continue
         unfinished = cast(list[bytes], await store.redis.lrange(store.inbox(booking.thread), 0, -1))
-        if not any(order_id.startswith(PREFIX.encode()) for order_id in unfinished):
+        is_reporting = any(order_id.startswith(PREFIX.encode()) for order_id in unfinished)
+        # In a channel that is no longer served a watch only pauses, since the setting may be a slip.
+        if workspace.access.serves(booking.thread) and not is_reporting:
             await _order_report(workspace, booking)
         await watches.book_next(store, booking, now)
 

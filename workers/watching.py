@@ -15,7 +15,7 @@ from bot.runs.orders import Question
 from bot.runs.schedules import Schedule
 from bot.runs.watches import Booking, Watch
 from bot.workspace import Workspace
-from specialists.chains.dossier import Dossier
+from specialists.chains.dossier import Dossier, Turn
 from specialists.failures import Failure
 from specialists.host import WatchOrder
 from specialists.roster import Route
@@ -26,6 +26,7 @@ REPLACED = "This takes the place of the thread's earlier watch."
 ENDED = "I have stopped watching this."
 NOT_WATCHED = "Nothing is being watched in this thread."
 ELSEWHERE = "All your own watches are on my Home tab."
+NOT_FROM_THE_WEB = "That answer used no web page, so there is nothing that I could watch for changes."
 NO_ZONE = "Slack did not tell me your time zone, so I have set no watch. Please ask again."
 # These refusals are about the app's token, and say nothing of the thread.
 NOT_THE_THREAD = {"account_inactive", "invalid_auth", "missing_scope", "token_expired", "token_revoked"}
@@ -42,7 +43,7 @@ class Watching:
         match order.action:
             case "start":
                 try:
-                    return await self._start(order, self._origins(dossier))
+                    return await self._start(order, dossier)
                 except Failure as failure:
                     return message(str(failure))  # a document that came with the order still goes out
             case "end":
@@ -67,8 +68,12 @@ class Watching:
             text = f"I can no longer post in <#{self.thread.channel}>, so I have ended your watch there."
             await self.workspace.slack.offer("chat.postMessage", **posting(booking.watch.user, None, text))
 
-    async def _start(self, order: WatchOrder, messages: tuple[str, ...]) -> Message:
+    async def _start(self, order: WatchOrder, dossier: Dossier) -> Message:
         store, user = self.workspace.store, self.question.user
+        watched = self._watched(dossier)
+        if watched.work.shelf and not any(dossier.library[doc].url for doc in watched.work.shelf.docs):
+            raise Failure(NOT_FROM_THE_WEB)
+        messages = tuple(dict.fromkeys([self.question.request.id, watched.request.id]))
         schedule = Schedule(cron=order.cron, zone=await self._zone())
         due = schedule.first_after(time.time())
         others = [
@@ -84,12 +89,14 @@ class Watching:
         await watches.start(store, booking := Booking(self.thread, watch, due))
         return message(f"{STARTED} {REPLACED}" if earlier and earlier.watch != watch else STARTED, [booking])
 
-    def _origins(self, dossier: Dossier) -> tuple[str, ...]:
-        """The message that asks for a watch, and the earlier question if it only says "watch this"."""
-        asking = self.question.request.id
-        turn = dossier.turn(asking)
-        earlier = dossier.earlier(turn) if turn and turn.route is Route.DIRECT else None
-        return (asking, earlier.request.id) if earlier else (asking,)
+    def _watched(self, dossier: Dossier) -> Turn:
+        """The message that asks for a watch, or the earlier question if it only says "watch this"."""
+        turn = dossier.turn(self.question.request.id)
+        assert turn
+        earlier = dossier.earlier(turn) if turn.route is Route.DIRECT else None
+        if earlier and earlier.request.watch:
+            earlier = dossier.earlier(earlier)
+        return earlier or turn
 
     async def _list(self) -> Message:
         """Others read a channel, so there nothing is said of any thread but this one."""

@@ -12,6 +12,7 @@ from specialists.model.meter import Entry
 from specialists.record import Record
 from specialists.request import Request
 from specialists.roster import Route, Specialist
+from specialists.team.changes import Change
 from specialists.team.commission import Commission
 from specialists.team.computing import Computed
 from specialists.team.data_analyzer import Analysis
@@ -64,6 +65,7 @@ class Work(BaseModel):
     computed: list[Computed] | None = None
     analysis: Analysis | None = None
     story: Story | None = None
+    changes: list[Change] = []  # what a watch's report told
     document: Document | None = None
 
 
@@ -93,6 +95,10 @@ class Turn(BaseModel):
             if self.work.assignment
             else Route.RESEARCH
         )
+
+    @property
+    def question(self) -> str:
+        return self.work.assignment.commission.question if self.work.assignment else self.request.text
 
     @property
     def language(self) -> str:
@@ -147,15 +153,31 @@ class Dossier(BaseModel):
 
     def earlier(self, turn: Turn, *, even_if_stopped: bool = False) -> Turn | None:
         """The work that a follow-up builds on. One that came to nothing does not hide what it followed."""
-        chains = [each for each in self.before(turn) if each.is_main and not each.request.watch]
-        for each in chains:
+        if turn.request.watch:
+            return self._watched(turn)
+        chains = (each for each in self.before(turn) if each.is_main)
+        for each in (each for each in chains if each.work.document or not each.request.watch):
             is_follow_up = each.work.assignment and each.work.assignment.intent in ("extend", "rewrite")
             if even_if_stopped or each.has_evidence or not is_follow_up:
                 return each
         return None
 
+    def _watched(self, report: Turn) -> Turn | None:
+        """The question that a watch repeats, whatever else the thread has asked since."""
+        asked = (each for each in self.before(report) if each.is_main and not each.request.watch)
+        return next((each for each in asked if each.question == report.request.text), None)
+
     def findings_before(self, turn: Turn) -> list[Finding]:
-        return list({f.id: f for each in self.before(turn)[::-1] for f in each.findings}.values())
+        """Oldest first, without those that a watch has since found changed."""
+        known: dict[str, Finding] = {}
+        for each in self.before(turn)[::-1]:
+            if each.request.watch and not each.finished:
+                continue  # it told nobody
+            outdated = [c.before.quotes for c in each.work.changes if c.before and c.kind == "changed"]
+            current = [c.now for c in each.work.changes]
+            known |= {finding.id: finding for finding in each.findings}
+            known = {name: f for name, f in known.items() if f in current or f.quotes not in outdated}
+        return list(known.values())
 
     def next_finding_number(self) -> int:
         return 1 + max((int(finding.id[1:]) for turn in self.turns for finding in turn.findings), default=0)

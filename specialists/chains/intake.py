@@ -12,6 +12,7 @@ from specialists.chains.run import Run
 from specialists.chains.scoping import planning
 from specialists.chains.situation import with_situation
 from specialists.documents.formats import Format
+from specialists.evidence.findings import quotes_of
 from specialists.failures import Failure, Unreadable
 from specialists.request import Remark, Request
 from specialists.roster import Route, Specialist
@@ -125,8 +126,15 @@ def _for_watch(run: Run, request: Request) -> Assignment:
         commission=usual.commission.model_copy(update=update),
         choice=usual.choice,
         meaning=usual.meaning,
-        brought=Brought(links=tuple(links_in(request.text))),
+        brought=Brought(links=tuple(dict.fromkeys([*links_in(request.text), *_pages_cited(run.earlier)]))),
     )
+
+
+def _pages_cited(turn: Turn | None) -> list[str]:
+    """A watch reads these again, whether or not a search still finds them."""
+    document = turn.work.document if turn else None
+    cited = (finding for finding in document.findings if finding.id in document.cited) if document else ()
+    return [quote.url for quote in quotes_of(cited) if quote.url]
 
 
 def inherit(run: Run, assignment: Assignment) -> None:

@@ -14,23 +14,27 @@ from specialists.team.writer.materials import Update
 async def watch(run: Run) -> Reply:
     if document := await _update(run):
         return await delivery(run, document)
-    # A page that the asker named may have changed unseen.
+    # A page that was given or cited may have changed unseen.
     missed = (page for page in (await gather(run)).unread if page.url in run.assignment.brought.links)
     return message(run, *filter(None, [run.phrases("nothing_new"), could_not_read(run, missed)]))
 
 
 async def _update(run: Run) -> Document | None:
-    library, earlier = run.dossier.library, [turn for turn in run.dossier.before(run.turn) if turn.finished]
-    seen = {line.text for doc in _docs_of(earlier) for line in library[doc].lines}
-    news = []
+    library, seen = run.dossier.library, _lines_last_read(run)
     if any(line.text not in seen for doc in (await gather(run)).docs for line in library[doc].lines):
         findings = await formatter(run, researcher)
-        news = await changes(
-            run.desk, [found for turn in earlier[::-1] for found in turn.findings], seen, findings
-        )
-    document = await writer(run, Update(news)) if news else None
+        run.work.changes = await changes(run.desk, run.dossier.findings_before(run.turn), seen, findings)
+    document = await writer(run, Update(run.work.changes)) if run.work.changes else None
     _forget_old_rounds(run)
     return document
+
+
+def _lines_last_read(run: Run) -> set[str]:
+    """Only each page's latest text, so that a price that goes back to what it was is news again."""
+    finished = [turn for turn in run.dossier.before(run.turn)[::-1] if turn.finished]
+    sources = {doc: run.dossier.library[doc] for doc in _docs_of(finished)}
+    latest = {sources[doc].url or doc: sources[doc] for doc in _docs_of(finished) if sources[doc].lines}
+    return {line.text for source in latest.values() for line in source.lines}
 
 
 def _docs_of(turns: list[Turn]) -> list[int]:
@@ -42,4 +46,5 @@ def _forget_old_rounds(run: Run) -> None:
     dossier = run.dossier
     asked = [turn for turn in dossier.turns if turn is run.turn or not turn.request.watch]
     dossier.turns = [turn for turn in dossier.turns if turn in asked or turn.work.document]
-    dossier.library.release(keep=_docs_of(asked))
+    reports = [turn for turn in dossier.turns if turn.request.watch and turn.work.document]
+    dossier.library.release(keep=_docs_of([*asked, *reports[-1:]]))  # a follow-up builds on the last report

@@ -240,6 +240,14 @@ def test_a_bad_schedule_is_refused_and_costs_no_document(rig, cron, why):
     assert "End watch" not in rig.slack.open_home().buttons
 
 
+def test_an_answer_from_a_file_alone_cannot_be_watched(rig):
+    files = {"pilot.md": b"The Kestrel pilot cost 8,400 euros in licences."}
+    thread = watched(rig, question="Summarise this file", files=files)
+
+    assert "no web page" in thread.replies[-1].text
+    assert "End watch" not in rig.slack.open_home().buttons
+
+
 def test_no_zone_is_guessed_when_slack_withholds_it(rig):
     rig.slack.faults.fail("users.info", "missing_scope", times=None)
 
@@ -291,3 +299,4 @@ def test_after_downtime_there_is_one_report_and_retention_has_spared_the_thread(
             2,
         ]
         assert NO_NEWS not in unserved.text
+        assert seconds_kept(rig, unserved) == -1  # its watch is only paused

@@ -87,3 +87,53 @@ async def test_a_watch_searches_for_the_subjects_that_a_file_named(talk, claude,
     await talk.ask("compare the vendors in this file", watch=True)
 
     assert "Notion, Obsidian" in claude.calls_of("search")[0].material
+
+
+async def report(talk, text, old, new):
+    talk.web.add(URL, f"<title>Acme</title><p>{text}")
+    talk.claude.behave("changes", lambda said, _: f"{id_of(new, said)}: changed {id_of(old, said)}")
+    return (await talk.ask("Tell me about Acme", watch=True))["text"]
+
+
+async def test_a_price_that_goes_back_is_news_again(watching):
+    await report(watching, NEW, "$55", "$65")
+
+    assert "$55" in await report(watching, OLD, "$65", "$55")
+    assert "Nothing has changed" in await report(watching, OLD, "$65", "$55")
+
+
+@pytest.mark.parametrize("follow_up", ["make it an email", "where does the price come from?"])
+async def test_a_follow_up_knows_what_a_report_found_changed(watching, follow_up):
+    await report(watching, NEW, "$55", "$65")
+    await report(watching, NEW, "$55", "$65")
+    await watching.ask(follow_up)
+
+    given = watching.claude.calls_of("writer")[-1].material
+    assert "$65" in given
+    assert "$55" not in given
+
+
+async def test_a_later_question_does_not_change_what_is_watched(talk_about):
+    talk = await talk_about(
+        {
+            URL: f"# Acme\n{OLD}",
+            "https://zorbix.example/": "# Zorbix\nZorbix is a planner for bakeries that tracks flour.",
+        }
+    )
+    await talk.ask("Tell me about Acme")
+    await talk.ask("Tell me about Zorbix, only zorbix.example")
+    talk.claude.calls.clear()
+
+    assert "$65" in await report(talk, NEW, "$55", "$65")
+    assert not any("Zorbix" in call.material for call in talk.claude.calls_of("search"))
+
+
+async def test_a_cited_page_that_cannot_be_read_is_named(talk_about):
+    other = {"https://reviews.example/acme": "# Acme review\nAcme opened in Lisbon in 2019."}
+    talk = await talk_about({URL: f"# Acme\n{OLD}", **other})
+    await talk.ask("Tell me about Acme")
+    talk.web.add(URL, "")
+
+    assert f"Could not read: {URL}" in (await talk.ask("Tell me about Acme", watch=True))["text"].replace(
+        "\\", ""
+    )
