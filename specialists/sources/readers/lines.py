@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from specialists.sources.readers.sentences import LONGEST_LINE, quotable, sentences, tidy
+from specialists.sources.readers.typeset import TICKS_AND_CROSSES
 from specialists.sources.text import Line
 
 LONGEST_HEADING = 200
@@ -54,7 +55,7 @@ class Lines:
 
     def _add(self, texts: Iterable[str], header: str = "") -> None:
         for text in texts:
-            if any(map(str.isalnum, text)):
+            if any(map(str.isalnum, text)) or any(mark in text for mark in TICKS_AND_CROSSES):
                 self._lines.append(Line(text, self._heading, header, self._page))
                 self._heading_is_bare = False
 

@@ -1,0 +1,40 @@
+"""What a page or an Office file says by position or by font, put into plain characters."""
+
+import re
+
+TICKS_AND_CROSSES = "✓✔✅☑✗✘✕✖❌❎☒➖"
+
+# A whole price may be followed by its cents or by a footnote mark, but not by an exponent.
+_LIKELY_CENTS = r"[.,]? ?\^((?!1[05])\d[059]|9\d)(?![\d,]\d|\d| ?[mb]illion)"
+_RAISED_CENTS = re.compile(rf"([$€£] ?\d+(?:,\d{{3}})*){_LIKELY_CENTS}")
+_RAISED_CENTS_THEN_SIGN = re.compile(rf"(?<![\d.,])(\d+){_LIKELY_CENTS}(?= ?[$€£])")
+_FOOTNOTE = re.compile(r"([$€£¥₹] ?\d[\d,.]*)\^(\d(?:,\d)*)(?!\d)")
+_SYMBOLS = {
+    "wingdings": {0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑", 0x6F: "☐", 0xA8: "☐"},
+    "wingdings 2": {0x4F: "✗", 0x50: "✓", 0x51: "☒", 0x52: "☑", 0x53: "☒", 0x54: "☒", 0xA3: "☐"},
+    "symbol": {0x2D: "−", 0x6D: "µ", 0xA3: "≤", 0xB0: "°", 0xB1: "±", 0xB3: "≥", 0xB4: "×", 0xBB: "≈"},
+}
+_PRIVATE_USE = 0xF000  # Office stores a symbol at its place in the font, with or without this added
+_FONTS = {
+    font: signs | {_PRIVATE_USE + place: sign for place, sign in signs.items()}
+    for font, signs in _SYMBOLS.items()
+}
+_USUALLY_WINGDINGS = {_PRIVATE_USE + place: _SYMBOLS["wingdings"][place] for place in range(0xFB, 0xFF)}
+
+
+def raised(text: str) -> str:
+    """Superscript text. A number gets a caret, or 10⁶ would read 106."""
+    return f"^{text}" if text.lstrip("-−")[:1].isdigit() else text
+
+
+def with_plain_prices(text: str) -> str:
+    """$9^99 is $9.99, and $45^1 is $45 [1]. What could be either keeps its caret."""
+    if "^" not in text:
+        return text
+    text = _RAISED_CENTS_THEN_SIGN.sub(r"\1.\2", _RAISED_CENTS.sub(r"\1.\2", text))
+    return _FOOTNOTE.sub(r"\1 [\2]", text)
+
+
+def as_drawn(text: str, font: str) -> str:
+    """The signs that a symbol font shows for the text: "ü" in Wingdings is a tick."""
+    return text.translate(_FONTS.get(font.lower(), _USUALLY_WINGDINGS))
