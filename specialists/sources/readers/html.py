@@ -11,6 +11,7 @@ from specialists.failures import Unreadable
 from specialists.sources.readers.charset import decode
 from specialists.sources.readers.html_flow import write_flow
 from specialists.sources.readers.html_main import main_content
+from specialists.sources.readers.html_marks import spell_out_marks
 from specialists.sources.readers.lines import LONGEST_HEADING, Lines
 from specialists.sources.readers.sentences import tidy
 from specialists.sources.text import Origin, SourceText
@@ -38,8 +39,10 @@ def read_html(
         raise Unreadable("It has no text of its own, only frames.")
     title = tidy(tree.title or "")[:LONGEST_HEADING] or title
     stamps = list(_stamps(page))  # before the scripts and bylines that hold them are removed
+    main = main_content(body)
+    spell_out_marks(main)
     lines = Lines()
-    write_flow(main_content(body), lines)
+    write_flow(main, lines)
     text = lines.finish()
     stamps += [stamp for line in text[:3] + text[-3:] for stamp in _STATED.findall(line.text)]
     return SourceText(title=title, origin=origin, lines=text, url=url, date=_first_date(stamps))

@@ -5,13 +5,18 @@ Lists of nodes are read with `values()` throughout: iterating one runs its query
 """
 
 import re
+from functools import cache
 
 from resiliparse.parse.html import ElementNode
 
 _NEVER_TEXT = "script, style, noscript, template, iframe, object, canvas, video, audio, select, textarea"
 # Struck-out text would read as current.
+_STRUCK = (
+    'del, s, strike, [style*="line-through" i], .line-through, .text-decoration-line-through, '
+    ".strike, .strikethrough"
+)
 _UNSEEN = (
-    'del, s, strike, rt, rp, dialog, [hidden]:not([hidden="until-found"]), '
+    'rt, rp, dialog, [hidden]:not([hidden="until-found"]), '
     '[style*="display:none"], [style*="display: none"], '
     '[style*="visibility:hidden"], [style*="visibility: hidden"]'
 )
@@ -32,6 +37,12 @@ _FURNITURE_NAME = re.compile(
 _NOT_FURNITURE = (
     "section[id]:not([class]), .section, h1, h2, h3, h4, h5, h6, h2 > [id], h3 > [id], tr, td, th, pre *"
 )
+# A plan's small print and a warning beside the text are content, whatever else they are called.
+_OFFER_NAME = re.compile(r"(?:^|[\s_-])(?:prices?|pricing|plans?|tiers?|with-ads)(?:$|[\s_-])", re.IGNORECASE)
+_SMALL_PRINT = (
+    "aside:is(.note, .tip, .warning, .caution, .important, .admonition, .callout, .footnote, .footnotes), "
+    ":is(.card, .plan, .tier, .pricing-card) > :is(footer, .footer)"
+)
 _LINKS_IN_A_MENU = 3
 
 
@@ -41,14 +52,14 @@ def main_content(body: ElementNode) -> ElementNode:
     _spell_out_formulas(body)
     root = _narrowed(_narrowed(body, "main, [role=main]"), "article")
     half = _size(root) / 2
-    for element in [
-        *root.query_selector_all(f"{_UNSEEN}, {_FURNITURE}").values(),
-        *_named_as_furniture(root),
-    ]:
+    for element in root.query_selector_all(_STRUCK).values():
+        if _size(element) <= half:
+            element.text = ""  # a cell keeps its place in the row
+    for element in [*root.query_selector_all(_UNSEEN).values(), *_furniture(root)]:
         # Some sites wrap the whole page in a form, or hide it until a script has run.
         if _size(element) <= half or _is_mostly_links(element) or element.tag in ("nav", "footer"):
             element.remove()
-    for element in root.query_selector_all("ul, div, p").values():
+    for element in root.query_selector_all(":is(ul, div, p):has(a[href])").values():
         if _is_menu(element) and _size(element) <= half:
             element.remove()
     return root
@@ -72,12 +83,22 @@ def _narrowed(root: ElementNode, selector: str) -> ElementNode:
     return parts[-1] if is_all and not rivals else root
 
 
+def _furniture(root: ElementNode) -> list[ElementNode]:
+    found = [*root.query_selector_all(_FURNITURE).values(), *_named_as_furniture(root)]
+    return [element for element in found if not _is_small_print(element)]
+
+
+def _is_small_print(element: ElementNode) -> bool:
+    is_named = _OFFER_NAME.search(element.class_name or "") or element.matches(_SMALL_PRINT)
+    return bool(is_named) and element.tag != "nav" and not _is_mostly_links(element)
+
+
 def _named_as_furniture(root: ElementNode) -> list[ElementNode]:
+    is_furniture_name = cache(_FURNITURE_NAME.search)  # a page repeats a few names many times
     return [
         element
         for element in root.query_selector_all("[class], [id]").values()
-        if _FURNITURE_NAME.search(f"{element.class_name} {element.id}")
-        and not element.matches(_NOT_FURNITURE)
+        if is_furniture_name(f"{element.class_name} {element.id}") and not element.matches(_NOT_FURNITURE)
     ]
 
 

@@ -81,7 +81,7 @@ def test_the_charset_that_a_server_declares_wins():
 
 TAGS = (
     "<table> <tr> <td> <th> <td\trowspan=0> <td\tcolspan=9> </table> "
-    "<nav> <h1> <pre> <br> <main> <a\thref=x> word"
+    "<nav> <h1> <pre> <br> <main> <a\thref=x> word <li> <svg> <s> <i\tclass=fa-check> ✗ <div\trole=table>"
 )
 
 

@@ -1,0 +1,92 @@
+"""An HTML table, or a grid with the roles of one, as rows that each stand alone."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from resiliparse.parse.html import ElementNode
+
+from specialists.sources.readers.html_text import text_of
+from specialists.sources.readers.lines import Lines
+
+_ROW = ":is(tr, [role=row])"
+CELL = ":is(td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader])"
+_HEADER_CELL = "th, [role=columnheader], [role=rowheader]"
+_DATA_CELL = "td, [role=cell], [role=gridcell]"
+_WIDEST_SPAN = 100
+_LONGEST_CELL = 1500
+_LONGEST_SECTION_NAME = 60
+
+
+def is_data_table(element: ElementNode) -> bool:
+    """False also for a table that only arranges the page."""
+    role = element.getattr("role")
+    if element.tag != "table" and not (role in ("table", "grid") and element.query_selector(CELL)):
+        return False
+    if role == "presentation" or element.query_selector("table, pre, td h1, td h2"):
+        return False
+    return bool(element.query_selector(_HEADER_CELL)) or all(
+        len(cell.text or "") <= _LONGEST_CELL for cell in element.query_selector_all(_DATA_CELL).values()
+    )
+
+
+def write_table(table: ElementNode, lines: Lines) -> None:
+    if caption := table.query_selector("caption"):
+        lines.paragraph(text_of(caption))
+    elements = table.query_selector_all(_ROW).values()
+    rows = list(zip(elements, _grid(elements), strict=True))
+    start = next((place for place, (row, _) in enumerate(rows) if not _is_across(row)), 0)
+    end = next((place for place in range(start, len(rows)) if not _is_header(*rows[place])), start)
+    # A header of several rows becomes one: "Price" above "Monthly" is "Price Monthly".
+    columns = zip_longest(*(texts for _, texts in rows[start:end]), fillvalue="")
+    header = [" ".join(dict.fromkeys(column)) for column in columns]
+    headed = any(header)
+    lines.table([header, *_under_sections(rows[:start] + rows[end:], headed)], headed=headed)
+
+
+def _is_across(row: ElementNode) -> bool:
+    cells = row.query_selector_all(CELL).values()
+    return len(cells) == 1 and _span(cells[0], "colspan") > 1
+
+
+def _is_header(row: ElementNode, texts: list[str]) -> bool:
+    if _is_across(row):
+        return False
+    if row.closest("thead"):
+        return True
+    has_data = any(text_of(cell).strip() for cell in row.query_selector_all(_DATA_CELL).values())
+    is_only_a_label = len(texts) > 1 and not any(texts[1:])
+    return bool(row.query_selector(_HEADER_CELL)) and not has_data and not is_only_a_label
+
+
+def _under_sections(rows: list[tuple[ElementNode, list[str]]], headed: bool) -> Iterator[list[str]]:
+    """A row across the table, such as "Annual", is repeated on the rows below it."""
+    section = ""
+    for row, texts in rows:
+        if len(texts) > 1 or not _is_across(row):
+            yield [f"{section}: {texts[0]}", *texts[1:]] if section and any(texts) else texts
+            continue
+        is_short = 0 < len(texts[0]) <= _LONGEST_SECTION_NAME
+        if row.query_selector(_HEADER_CELL) or (headed and is_short):
+            section = texts[0].rstrip(":") if is_short else ""
+        yield texts
+
+
+def _grid(rows: list[ElementNode]) -> list[list[str]]:
+    """Merged cells are repeated, so that each row stands alone and each value is under its header."""
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    for top, row in enumerate(rows):
+        left = 0
+        cells = row.query_selector_all(CELL).values()
+        for cell in cells:
+            while left in grid[top]:
+                left += 1
+            width = _span(cell, "colspan") if len(cells) > 1 else 1
+            spanned = dict.fromkeys(range(left, left + width), text_of(cell).strip())
+            for covered in grid[top : top + _span(cell, "rowspan")]:
+                covered.update(spanned)
+    return [[row.get(column, "") for column in range(max(row, default=-1) + 1)] for row in grid]
+
+
+def _span(cell: ElementNode, name: str) -> int:
+    span = (cell.getattr(name) or cell.getattr(f"aria-{name}") or "").strip()[:4]
+    return min(max(int(span), 1), _WIDEST_SPAN) if span.isdecimal() else 1

@@ -1,0 +1,75 @@
+"""The text of HTML elements, in reading order."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from resiliparse.parse.html import ElementNode, Node, TextNode
+
+from specialists.sources.readers.sentences import joined
+from specialists.sources.readers.typeset import raised, with_plain_prices
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+BLOCK_END = "\n\n"
+_BLOCKS = HEADINGS | {
+    *("address", "article", "aside", "blockquote", "center", "div", "footer", "header", "main", "section"),
+    *("p", "pre", "hr", "figure", "figcaption", "details", "summary", "dl", "dt", "dd", "ol", "ul", "li"),
+    *("table", "caption", "tr", "td", "th", "form", "fieldset", "button", "label"),
+}
+_CENTS = "[class*=cents i], [class*=fraction i], [class*=decimal i]"
+# Control characters stand where a number starts in a new element, until the text before it is known.
+_POINT, _SEAM = "\x01", "\x02"
+_POINT_AFTER_A_NUMBER = re.compile(rf"(?<=\d)\s*{_POINT}")
+_SEAM_AFTER_A_PRICE = re.compile(rf"([$€£¥₹] ?{_SEAM}?[\d,.]*\d){_SEAM}")
+
+
+def flow(root: ElementNode, is_whole: Callable[[ElementNode], bool]) -> Iterator[str | ElementNode]:
+    """Text, line breaks and the elements to be taken whole. A stack, since unclosed tags nest deeply."""
+    stack: list[Node | str] = [*reversed(root.child_nodes.values())]
+    is_code = root.tag == "pre"
+    while stack:
+        node = stack.pop()
+        if isinstance(node, str):
+            yield node
+        elif isinstance(node, TextNode):
+            yield (node.text or "") if is_code else _words(node)
+        elif isinstance(node, ElementNode):
+            if is_whole(node):
+                yield node
+            else:
+                before, after = _edges(node)
+                stack += [after, *reversed(node.child_nodes.values()), before]
+
+
+def text_of(element: ElementNode) -> str:
+    pieces = (piece for piece in flow(element, lambda _: False) if isinstance(piece, str))
+    return "".join(pieces) if element.tag == "pre" else assembled(pieces)
+
+
+def assembled(pieces: Iterable[str]) -> str:
+    """The pieces as one text, in which $19 and 99 have not become $1999."""
+    text = "".join(pieces)
+    if _POINT in text:
+        text = _POINT_AFTER_A_NUMBER.sub(".", text).replace(_POINT, "")
+    if _SEAM in text:
+        text = _SEAM_AFTER_A_PRICE.sub(r"\1 ", text).replace(_SEAM, "")
+    return with_plain_prices(text)
+
+
+def _words(node: TextNode) -> str:
+    text = node.text or ""
+    digits = text.strip()
+    if len(digits) == 2 and digits.isdecimal() and (parent := node.parent_element) and parent.matches(_CENTS):
+        return _POINT + text.lstrip()
+    return _SEAM + joined(text) if len(text) > 1 and text[:2].isdecimal() else joined(text)
+
+
+def _edges(element: ElementNode) -> tuple[str, str]:
+    tag = element.tag
+    if tag in _BLOCKS:
+        return BLOCK_END, BLOCK_END
+    if tag == "br":
+        return "\n", ""
+    if tag == "sup" and not element.matches(_CENTS):
+        text = element.text or ""
+        return raised(text).removesuffix(text), ""
+    return "", ""
