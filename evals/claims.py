@@ -8,10 +8,11 @@ from evals.bench import Bench, Report, save
 from evals.costs import Calls, tokens_in
 from evals.provenance import Provenance
 from evals.reporting import Share, failures, paragraph, table
-from evals.rows import Row, check_out, read_rows, write_rows
+from evals.rows import Row, read_rows, write_rows
 from specialists.check.checker import Checker, Outcome
 from specialists.check.rules import Draft, Rejection, Rules
 from specialists.check.verdicts import NO_VERDICT
+from specialists.disk import check_out
 from specialists.documents.page import Block, Heading, Note, Page
 from specialists.evidence.findings import Finding, Quote
 from specialists.failures import Failure

@@ -10,11 +10,12 @@ from evals.bench import Bench, Report, save
 from evals.costs import Calls, tokens_in
 from evals.provenance import Provenance
 from evals.reporting import Share, failures, paragraph, table
-from evals.rows import Row, check_out, read_rows, write_rows
+from evals.rows import Row, read_rows, write_rows
 from specialists.chains.assigning import assign, described
 from specialists.chains.commands import recognise
 from specialists.chains.dossier import Turn, Work
 from specialists.chains.router import Routing, route
+from specialists.disk import check_out
 from specialists.documents.page import Block, Heading, Note, Page
 from specialists.evidence.findings import Finding
 from specialists.failures import Failure, OutOfMoney

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from specialists.disk import text_of
 from specialists.failures import Failure
 from specialists.record import Record
 
@@ -18,16 +19,6 @@ class Row(Record):
 
 
 R = TypeVar("R", bound=Row)
-
-
-def text_of(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise Failure(f"Could not read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise Failure(f"{path}, line {line}: it is not UTF-8. Save the file as UTF-8.") from error
 
 
 def read_rows(path: Path, shape: type[R], sample: int | None = None) -> list[R]:
@@ -52,14 +43,6 @@ def _parse(line: str, shape: type[R], place: str) -> R:
         problem = error.errors()[0]
         field = f"`{problem['loc'][0]}`: " if problem["loc"] else ""
         raise Failure(f"{place}: {field}{problem['msg'].replace(' line 1 column', ' column')}.") from error
-
-
-def check_out(out: Path | None, source: Path) -> None:
-    """Refuse, before anything is spent, a place that the rows could not or must not be written to."""
-    if out and not out.parent.is_dir():
-        raise Failure(f"--out needs a folder that exists, and {out.parent} does not.")
-    if out and out.exists() and out.samefile(source):
-        raise Failure("--out would overwrite the labelled rows. Name another file.")
 
 
 def write_rows(out: Path, rows: Iterable[BaseModel], fields: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from evals.rows import text_of
+from specialists.disk import text_of
 from specialists.failures import Failure
 
 OWN_PACKS = Path(__file__).parents[1] / "packs"
