@@ -18,6 +18,7 @@ from cli.drawing import draw
 from specialists.chains.dossier import Dossier, Turn
 from specialists.chains.outcome import outcome
 from specialists.chains.papers import export_page
+from specialists.disk import check_out
 from specialists.documents.markdown import to_markdown
 from specialists.documents.page import saying
 from specialists.documents.wording import phrases_for
@@ -33,8 +34,9 @@ _KINDS: dict[str, ExportKind] = {f".{kind}": kind for kind in get_args(ExportKin
 def ask(text: str, files: Sequence[Path], as_json: bool, out: Path | None) -> None:
     if not text.strip() and not files:
         raise Failure('Ask a question, for example: specialists ask "compare Notion vs Obsidian"')
-    if out and (out.suffix.lower() not in _KINDS or not out.parent.is_dir()):
-        raise Failure(f"--out needs a file in a folder that exists, ending in one of {', '.join(_KINDS)}.")
+    if out and out.suffix.lower() not in _KINDS:
+        raise Failure(f"--out needs a name that ends in one of {', '.join(_KINDS)}.")
+    check_out(out, *files)
     structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
     request, dossier = Request(id="1", text=text, attachments=tuple(map(attached, files))), Dossier()
     can_choose = sys.stdin.isatty() and sys.stdout.isatty() and not as_json

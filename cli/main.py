@@ -1,6 +1,8 @@
 """The `specialists` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import gc
+import io
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +23,12 @@ feedback = typer.Typer(
     help="Read what people said of the documents.", no_args_is_help=True, rich_markup_mode=None
 )
 app.add_typer(feedback, name="feedback")
+
+
+@app.callback()
+def _write_utf8() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 @app.command()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from specialists.failures import UnreadableFile
 from specialists.host import Event
 from specialists.request import Attachment, Remark, Request
 
@@ -35,4 +36,8 @@ class LocalHost:
 
 
 def attached(path: Path) -> Attachment:
-    return Attachment(name=path.name, handle=str(path), size=path.stat().st_size)
+    file = path.resolve()  # /dev/stdin means something else to the process that reads it
+    name = path.name.encode(errors="replace").decode()
+    if not file.is_file():
+        raise UnreadableFile(name, "It is a pipe or a device. Save it to a file first.")
+    return Attachment(name=name, handle=str(file), size=file.stat().st_size)

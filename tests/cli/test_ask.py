@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -11,9 +13,22 @@ from tests.standins.claude import Claude
 from tests.standins.web import Web
 from tests.talk import addresses
 
+NOTES = "Our team pays $40 a seat for Zorbix.\n"
+
 
 def ask(*arguments):
     return CliRunner().invoke(app, ["ask", *arguments])
+
+
+def ask_in_a_process(*arguments, **options):
+    command = [sys.executable, "-c", "from cli.main import app; app()", "ask", *arguments]
+    return subprocess.run(command, capture_output=True, **options)
+
+
+@pytest.fixture
+def notes():
+    Path("notes.md").write_text(NOTES)
+    return Path("notes.md")
 
 
 @pytest.mark.parametrize(
@@ -87,6 +102,40 @@ def test_a_bad_place_to_save_is_refused_before_anything_is_paid_for(claude, out)
 
     assert (result.exit_code, claude.calls) == (1, [])
     assert "--out" in result.stderr
+
+
+def test_a_source_is_never_overwritten(claude, web, notes):
+    result = ask("Summarise this file", "--file", "notes.md", "--out", str(notes.absolute()))
+
+    assert (notes.read_text(), claude.calls) == (NOTES, [])
+    assert "would overwrite" in result.stderr
+
+
+def test_output_is_utf8_whatever_the_locale(claude, web, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    result = ask_in_a_process("Compare Notion vs Obsidian", "--json", check=True)
+
+    assert "→" in json.loads(result.stdout.decode())["narration"][0]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+def test_a_file_whose_name_is_not_utf8_is_read(claude, web, notes):
+    name = str(notes.rename(os.fsdecode(b"caf\xe9.md")))
+
+    assert "caf?.md" in ask("Summarise this file", "--file", name).stdout
+
+
+def test_a_pipe_is_refused_as_one(claude):
+    result = ask_in_a_process("Summarise this file", "--file", "/dev/stdin", input=NOTES, text=True)
+
+    assert "It is a pipe" in result.stderr
+    assert claude.calls == []
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="/dev/stdin is no link there")
+def test_a_file_on_standard_input_is_read(claude, web, notes):
+    with notes.open() as stdin:
+        assert b"$40" in ask_in_a_process("Summarise this file", "--file", "/dev/stdin", stdin=stdin).stdout
 
 
 def test_a_failure_is_one_plain_message(claude, web):
