@@ -39,6 +39,8 @@ def connect_redis(settings: RedisSettings) -> redis.Redis:
     try:
         client = redis.Redis.from_url(_redis_url(settings), **REDIS_OPTIONS)
         client.ping()
+    except TypeError as error:  # redis-py passes the URL's query on as keyword arguments
+        raise Failure(f"REDIS_URL has an option that does not apply. Remove it: {error}") from error
     except (redis.RedisError, ValueError) as error:
         raise Failure(f"Redis cannot be reached at REDIS_URL: {error}") from error
     return client

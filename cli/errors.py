@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import typer
 
 from specialists.failures import Failure
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 @contextmanager
@@ -21,9 +25,13 @@ def plain_errors() -> Iterator[None]:
     except ValidationError as error:
         if not error.title.endswith("Settings"):
             raise
-        for problem in error.errors():
-            name = str(problem["loc"][0]) if problem["loc"] else "settings"
-            typer.echo(
-                f"{name if name.isupper() else f'SPECIALISTS_{name.upper()}'}: {problem['msg']}", err=True
-            )
+        typer.echo("\n".join(invalid_settings(error)), err=True)
         raise typer.Exit(2) from None
+
+
+def invalid_settings(error: "ValidationError") -> list[str]:
+    """A line for each, under the name of its variable."""
+    said = {str(each["loc"][0]): each["msg"].removeprefix("Value error, ") for each in error.errors()}
+    return [
+        f"{name if name.isupper() else f'SPECIALISTS_{name.upper()}'}: {why}." for name, why in said.items()
+    ]

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from bot.settings import RedisSettings
 from bot.workspace import open_workspace
-from cli.valkey import embedded_valkey, usual_socket
+from cli.valkey import AlreadyRunning, data_of, embedded_valkey, running_url
 from evals.routing import Message
 from specialists.documents.exports import export as export_page
 from specialists.documents.page import Page, Table, plain
@@ -72,13 +72,10 @@ def _redis() -> Iterator[None]:
     settings = RedisSettings()
     with ExitStack() as stack:
         if settings.redis_url is None:
-            socket = usual_socket(settings.home)
-            if not socket.parent.is_dir():
+            if not os.path.isdir(data_of(settings.home)):  # noqa: PTH112 (Path's raises when access is denied)
                 raise Failure(f"There is no data in {settings.home}. Set REDIS_URL or SPECIALISTS_HOME.")
             try:
                 os.environ["REDIS_URL"] = stack.enter_context(embedded_valkey(settings.home))
-            except Failure:
-                if not socket.exists():
-                    raise
-                os.environ["REDIS_URL"] = f"unix://{socket}"
+            except AlreadyRunning:
+                os.environ["REDIS_URL"] = running_url(settings.home)
         yield

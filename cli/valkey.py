@@ -13,6 +13,7 @@ from pathlib import Path
 import redis
 from filelock import FileLock, Timeout
 
+from cli.home import make_writable
 from specialists.failures import Failure
 
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108
@@ -45,43 +46,54 @@ os._exit(0)
 """
 
 
+class AlreadyRunning(Failure):
+    """Another process runs the server of this data folder."""
+
+
 def find(home: Path) -> Path | None:
     """A server on PATH, or the one that was installed earlier."""
     if found := shutil.which("valkey-server") or shutil.which("redis-server"):
         return Path(found)
     prefix = home.absolute() / "valkey"
-    return prefix / "bin" / "valkey-server" if (prefix / "complete").exists() else None
+    is_installed = os.path.exists(prefix / "complete")  # noqa: PTH110 (Path's raises when access is denied)
+    return prefix / "bin" / "valkey-server" if is_installed else None
 
 
 def find_or_install(home: Path) -> Path:
     if server := find(home):
         return server
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_writable(home)
     with FileLock(home / "valkey-install.lock"):
         return find(home) or _install(home.absolute() / "valkey")
 
 
-def usual_socket(home: Path) -> Path:
-    """Beside the server's data. It listens elsewhere only if this path won't do for a socket."""
-    return home.absolute() / "queue" / "socket"
+def data_of(home: Path) -> Path:
+    return home.absolute() / "queue"
+
+
+def running_url(home: Path) -> str:
+    """Where the server listens that another process runs on `home`."""
+    return os.fsdecode((data_of(home) / "url").read_bytes())
 
 
 @contextmanager
 def embedded_valkey(home: Path) -> Iterator[str]:
     """Run a server that keeps its data in `home` and that only this user can reach. Yields its URL."""
     server = find_or_install(home)
-    socket = usual_socket(home)
-    data = socket.parent
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    data = data_of(home)
+    make_writable(data)
+    socket = data / "socket"
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(data / "lock", timeout=0))
         except Timeout:
-            raise Failure(
+            raise AlreadyRunning(
                 f"Specialists is already running on {home}. Stop it, or set another SPECIALISTS_HOME."
             ) from None
         if len(os.fsencode(socket)) > _SOCKET_PATH_BYTES or not _fits_a_url(socket):
             socket = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))) / "socket"
+        url = f"unix://{socket}"
+        (data / "url").write_bytes(os.fsencode(url))
         log = stack.enter_context((data / "log").open("wb"))
         # A session of its own keeps Ctrl-C from it, so that the workers can still save as they stop.
         process = subprocess.Popen(
@@ -92,7 +104,6 @@ def embedded_valkey(home: Path) -> Iterator[str]:
             start_new_session=True,
         )
         stack.enter_context(process)  # leaving closes its input and waits
-        url = f"unix://{socket}"
         _await_ready(url, process, data / "log")
         yield url
 

@@ -8,6 +8,9 @@ import pytest
 import redis
 from platformdirs import user_cache_path
 
+from bot.connections import connect_redis
+from bot.settings import RedisSettings
+from cli.feedback import export
 from cli.valkey import embedded_valkey, find_or_install
 from specialists.failures import Failure
 from tests.standins.slack.screen import wait_for
@@ -49,6 +52,30 @@ def test_a_second_one_on_the_same_folder_is_refused(tmp_path):
         embedded_valkey(tmp_path),
     ):
         pass
+
+
+def test_feedback_finds_a_running_server_whose_socket_is_elsewhere(slack, tmp_path, monkeypatch, capsys):
+    home = tmp_path / ("deep" * 30)
+    monkeypatch.setenv("SPECIALISTS_HOME", str(home))
+    monkeypatch.setenv("REDIS_URL", "")  # so that the one which the command sets is undone
+    with embedded_valkey(home):
+        export(as_csv=False)
+    assert capsys.readouterr().err.endswith("Rows: 0\n")
+
+
+def test_a_data_folder_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(Failure, match="SPECIALISTS_HOME"), embedded_valkey(tmp_path / "file" / "home"):
+        pass
+
+
+@pytest.mark.parametrize("option", ["family=0", "ssl_cert_reqs=none"])
+def test_an_option_that_the_client_does_not_take_is_named(tmp_path, option):
+    with (
+        embedded_valkey(tmp_path) as url,
+        pytest.raises(Failure, match=f"REDIS_URL.*{option.partition('=')[0]}"),
+    ):
+        connect_redis(RedisSettings(REDIS_URL=f"{url}?{option}"))
 
 
 def test_it_ends_when_its_owner_is_killed(tmp_path):
