@@ -1,11 +1,20 @@
 """What the bot and the workers read from the environment or `.env`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr
 
 from bot.runs.keys import Thread
-from specialists.settings import Listed, Settings
+from specialists.settings import Listed, Settings, matching
+
+_ChannelId = Annotated[
+    str,
+    matching("[CGD][A-Z0-9]+", "Give ids such as C0123ABCD, not names. A channel's details end with its id"),
+]
+_MemberId = Annotated[
+    str,
+    matching("[UW][A-Z0-9]+", "Give ids such as U0123ABCD, not names. In a profile, choose Copy member ID"),
+]
 
 
 class SlackSettings(Settings):
@@ -33,7 +42,9 @@ class RedisSettings(Settings):
         validation_alias="REDIS_URL",
         description="Redis or Valkey: `redis://`, `rediss://` or `unix://`. Without it, `up` starts its own.",
     )
-    retention_days: float = Field(30, gt=0, description="Days that a thread is kept after its last answer.")
+    retention_days: float = Field(
+        30, gt=0, le=36_500, description="Days that a thread is kept after its last answer."
+    )
 
 
 class ServerSettings(Settings):
@@ -49,7 +60,7 @@ class ServerSettings(Settings):
 
 
 class AccessSettings(Settings):
-    channels: Listed = Field(
+    channels: Listed[_ChannelId] = Field(
         (), description="Ids of the only channels that are served. Direct messages always are."
     )
     allow_outsiders: bool = Field(
@@ -58,7 +69,9 @@ class AccessSettings(Settings):
     runs_per_hour: int = Field(60, gt=0, description="Runs that one person may start in an hour.")
     watches_per_person: int = Field(10, gt=0, le=20, description="Watches that one person may have.")
     daily_cap_usd: float = Field(50, gt=0, description="What the workspace may spend in a day (UTC).")
-    operators: Listed = Field((), description="Member ids of those who are told when the money runs out.")
+    operators: Listed[_MemberId] = Field(
+        (), description="Member ids of those who are told when the money runs out."
+    )
 
     def serves(self, thread: Thread) -> bool:
         return not self.channels or thread.is_direct or thread.channel in self.channels

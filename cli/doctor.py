@@ -9,7 +9,7 @@ from rich.text import Text
 from bot.settings import RedisSettings, SlackSettings
 from cli import trials
 from specialists.failures import Failure
-from specialists.settings import ModelSettings
+from specialists.settings import ModelSettings, check_env_file
 
 _TRIALS: dict[str, Callable[[], str]] = {
     "Settings": trials.all_settings,
@@ -26,6 +26,7 @@ _TRIALS: dict[str, Callable[[], str]] = {
 
 def doctor() -> bool:
     """Whether everything works. One failure hides no other."""
+    check_env_file()  # or every trial would say the same
     failed = sum(not report(name, trial) for name, trial in _TRIALS.items())
     print(f"\n{failed} of {len(_TRIALS)} need mending." if failed else "\nEverything works.")
     return not failed

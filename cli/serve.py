@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from bot.logs import start_logging
 from bot.settings import RedisSettings
+from cli.errors import invalid_settings
 from specialists.failures import Failure
 
 log = structlog.get_logger()
@@ -79,7 +80,8 @@ def _tethered_worker() -> None:
     try:
         worker()
     except (Failure, ValidationError) as problem:
-        print(problem, file=sys.stderr)
+        lines = invalid_settings(problem) if isinstance(problem, ValidationError) else [problem]
+        print(*lines, sep="\n", file=sys.stderr)
         sys.exit(_BAD_SETTINGS)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from getpass import getpass
-from pathlib import Path
 from urllib.parse import quote
 
 from dotenv import set_key
@@ -17,9 +16,8 @@ from bot.settings import SlackSettings
 from cli import trials
 from cli.doctor import report
 from specialists.failures import Failure
-from specialists.settings import ModelSettings
+from specialists.settings import ENV_FILE, ModelSettings
 
-_ENV = Path(".env")
 _NEXT = """
 Set-up is done. The keys are in {env}, which only you can read.
 
@@ -95,7 +93,7 @@ def _walk_through(missing: list[_Key]) -> None:
     if _CLAUDE in missing:
         # Files and pasted links work without search, so this warns and goes on.
         report("Search", lambda: trials.search(ModelSettings()))
-    print(_NEXT.format(env=_ENV.absolute()))
+    print(_NEXT.format(env=ENV_FILE.absolute()))
 
 
 def _ask(key: _Key) -> str:
@@ -112,10 +110,10 @@ def _ask(key: _Key) -> str:
 
 def _keep(variable: str, value: str) -> None:
     try:
-        _ENV.touch(mode=0o600)
-        _ENV.chmod(0o600)  # one that was already there
-        set_key(_ENV, variable, value, quote_mode="auto")
+        ENV_FILE.touch(mode=0o600)
+        ENV_FILE.chmod(0o600)  # one that was already there
+        set_key(ENV_FILE, variable, value, quote_mode="auto")
     except OSError as error:
         raise Failure(
-            f"Cannot write {_ENV.absolute()}: {error.strerror}. Run this in another folder."
+            f"Cannot write {ENV_FILE.absolute()}: {error.strerror}. Run this in another folder."
         ) from error

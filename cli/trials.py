@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from difflib import get_close_matches
@@ -16,6 +15,8 @@ import deploy
 from bot.connections import connect_redis, slack_client
 from bot.settings import RedisSettings, SlackSettings
 from cli import valkey
+from cli.errors import invalid_settings
+from cli.home import make_writable
 from instructions import SHIPPED, Instructions
 from specialists.failures import Failure, Unreadable
 from specialists.model.client import Model, open_client
@@ -23,7 +24,14 @@ from specialists.model.meter import Meter
 from specialists.model.prompt import Prompt, tagged
 from specialists.search.hits import Hit
 from specialists.search.searcher import open_search
-from specialists.settings import FileSettings, ModelSettings, ResearchSettings, Settings, WebSettings
+from specialists.settings import (
+    ENV_FILE,
+    FileSettings,
+    ModelSettings,
+    ResearchSettings,
+    Settings,
+    WebSettings,
+)
 from specialists.sources.isolation import open_isolation
 from specialists.sources.web.fetcher import open_web
 
@@ -38,7 +46,7 @@ _PAGES_TRIED = 4
 def all_settings() -> str:
     problems = [problem for group in Settings.__subclasses__() for problem in _invalid(group)]
     known = {_variable(group, name) for group in Settings.__subclasses__() for name in group.model_fields}
-    given = {name.upper() for name in (*os.environ, *dotenv_values(".env"))}
+    given = {name.upper() for name in (*os.environ, *dotenv_values(ENV_FILE))}
     for name in sorted(name for name in given - known if name.startswith("SPECIALISTS_")):
         problems.append(f"{name} is not a setting. The nearest is {get_close_matches(name, known, 1, 0)[0]}.")
     if problems:
@@ -115,8 +123,6 @@ def instructions_folder() -> str:
     folder = ResearchSettings().instructions
     if folder is None:
         return "The shipped ones."
-    if not folder.is_dir():
-        raise Failure(f"{folder} is not a folder. Correct or remove SPECIALISTS_INSTRUCTIONS.")
     own = {path.relative_to(folder) for path in folder.rglob("*.md")}
     if unused := sorted(str(path) for path in own if not (SHIPPED / path).exists() and path.stem != "README"):
         raise Failure(
@@ -127,13 +133,7 @@ def instructions_folder() -> str:
 
 def data_folder() -> str:
     home = Settings().home
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError as error:
-        raise Failure(
-            f"Cannot write to {home}: {error.strerror}. Set SPECIALISTS_HOME to another folder."
-        ) from error
+    make_writable(home)
     return f"{home} is writable."
 
 
@@ -190,13 +190,12 @@ def _asking_slack(variable: str, remedy: str) -> Iterator[None]:
 
 
 def _variable(group: type[Settings], name: str) -> str:
-    field = group.model_fields.get(name)
-    return str(field.validation_alias or f"SPECIALISTS_{name.upper()}") if field else name
+    return str(group.model_fields[name].validation_alias or f"SPECIALISTS_{name.upper()}")
 
 
 def _invalid(group: type[Settings]) -> list[str]:
     try:
         group()
     except ValidationError as error:
-        return [f"{_variable(group, str(each['loc'][0]))}: {each['msg']}." for each in error.errors()]
+        return invalid_settings(error)
     return []

@@ -1,6 +1,7 @@
 """Every prompt, as Markdown. A team can override any file from a folder of its own."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,17 +10,37 @@ SHIPPED = Path(__file__).parent
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
+class UnusableInstruction(ValueError):
+    """Names the file, and says what is wrong with it."""
+
+
 @dataclass(frozen=True)
 class Instructions:
     overrides: Path | None = None
 
     def read(self, name: str) -> str:
         """The text of `name`.md, without comments. It is read on every use, so an edit needs no restart."""
-        own = self.overrides / f"{name}.md" if self.overrides else None
-        path = own if own and own.is_file() else SHIPPED / f"{name}.md"
-        return _COMMENT.sub("", path.read_text(encoding="utf-8-sig", errors="replace")).strip()
+        shipped = _text(SHIPPED / f"{name}.md")
+        if not self.overrides or not os.path.lexists(own := self.overrides / f"{name}.md"):
+            return shipped
+        text = _text(own)
+        if shipped and not text:
+            raise UnusableInstruction(f"{own} is empty. Fill it in, or delete it to use the shipped one")
+        return text
+
+    def read_all(self) -> list[str]:
+        names = sorted(path.relative_to(SHIPPED).with_suffix("").as_posix() for path in SHIPPED.rglob("*.md"))
+        return [self.read(name) for name in names]
 
     def fingerprint(self) -> str:
         """Changes whenever a prompt in force does."""
-        names = sorted(path.relative_to(SHIPPED).with_suffix("").as_posix() for path in SHIPPED.rglob("*.md"))
-        return hashlib.sha256("\0".join(map(self.read, names)).encode()).hexdigest()[:12]
+        return hashlib.sha256("\0".join(self.read_all()).encode()).hexdigest()[:12]
+
+
+def _text(path: Path) -> str:
+    try:
+        return _COMMENT.sub("", path.read_text(encoding="utf-8-sig")).strip()
+    except OSError as error:
+        raise UnusableInstruction(f"Could not read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise UnusableInstruction(f"{path} is not UTF-8. Save the file as UTF-8") from error

@@ -1,32 +1,79 @@
 """What the engine reads from the environment or `.env`. Each part is handed only its own settings."""
 
+import io
+import os
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from instructions import Instructions
+from specialists.disk import text_of
+from specialists.failures import Failure
+
+ENV_FILE = Path(".env")
+
+
+def check_env_file() -> None:
+    """python-dotenv passes over a line that it can't parse, and that line may be a spending cap."""
+    for entry in parse_stream(io.StringIO(text_of(ENV_FILE) if ENV_FILE.is_file() else "")):
+        if entry.error or (entry.key and entry.value is None):
+            text, start = entry.original  # with the blank lines before it
+            line = start + text.removesuffix(text.lstrip()).count("\n")
+            raise Failure(f"{ENV_FILE}, line {line}: write it as NAME=value, or start it with #.")
+
+
+def matching(pattern: str, advice: str) -> AfterValidator:
+    """Like `Field(pattern=…)`, with advice in place of the pattern as the error."""
+
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(advice)
+        return value
+
+    return AfterValidator(check)
+
+
+def _usable_instructions(folder: Path) -> Path:
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path's raises when access is denied)
+        raise ValueError(f"{folder} is not a folder")
+    Instructions(folder).read_all()
+    return folder
 
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+T = TypeVar("T")
+
 # A list as people type it: separated by commas or spaces.
-Listed = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
+_UserPath = Annotated[Path, BeforeValidator(os.path.expanduser)]
+_InstructionsFolder = Annotated[_UserPath, AfterValidator(_usable_instructions)]
+_Url = Annotated[str, matching(r"(?i)https?://\S+", "Give a whole address, such as http://host:8080")]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SPECIALISTS_",
-        env_file=".env",
+        env_file=ENV_FILE,
         env_ignore_empty=True,
         extra="ignore",
         frozen=True,
+        allow_inf_nan=False,
         hide_input_in_errors=True,
     )
 
-    home: Path = Field(user_data_path("specialists"), description="The data folder.")
+    home: _UserPath = Field(user_data_path("specialists"), description="The data folder.")
+
+    def __init__(self, **values: Any) -> None:
+        check_env_file()
+        super().__init__(**values)
 
 
 class ModelSettings(Settings):
@@ -45,11 +92,13 @@ class ModelSettings(Settings):
 
 
 class WebSettings(Settings):
-    searxng_url: str | None = Field(None, description="A SearXNG server to search with, in place of Claude.")
-    blocked_sites: Listed = Field((), description="Sites that are never read.")
-    private_hosts: Listed = Field((), description="Hosts that may be fetched although they are not public.")
-    web_proxy: str | None = Field(None, description="An HTTP proxy for fetching pages.")
-    web_ca_file: Path | None = Field(None, description="More certificates to trust when fetching pages.")
+    searxng_url: _Url | None = Field(None, description="A SearXNG server to search with, in place of Claude.")
+    blocked_sites: Listed[str] = Field((), description="Sites that are never read.")
+    private_hosts: Listed[str] = Field(
+        (), description="Hosts that may be fetched although they are not public."
+    )
+    web_proxy: _Url | None = Field(None, description="A proxy for fetching pages, as `http://host:port`.")
+    web_ca_file: _UserPath | None = Field(None, description="More certificates to trust when fetching pages.")
     page_seconds: float = Field(20, gt=0, description="Seconds that downloading one page may take.")
     page_cache_seconds: float = Field(900, ge=0, description="Seconds for which a page is not fetched again.")
 
@@ -65,7 +114,9 @@ class FileSettings(Settings):
 
 
 class ResearchSettings(Settings):
-    instructions: Path | None = Field(None, description="A folder whose files override `instructions/`.")
+    instructions: _InstructionsFolder | None = Field(
+        None, description="A folder whose files override `instructions/`."
+    )
     max_subjects: int = Field(8, gt=1, description="Subjects in one comparison.")
     router_timeout: float = Field(20, gt=0, description="Seconds after which the router is passed over.")
     context_chars: int = Field(14_000, gt=500, description="Source text that one specialist call is given.")

@@ -40,7 +40,7 @@ def test_a_working_set_up_is_tried_and_passes(complaints, slack, claude):
         ("SPECIALISTS_RUN_CAP_USD", "two", "Settings", "SPECIALISTS_RUN_CAP_USD: Input should be"),
         ("SPECIALISTS_DAILY_CAP", "5", "Settings", "nearest is SPECIALISTS_DAILY_CAP_USD"),
         ("PORT", "http", "Settings", "PORT: Input should be"),
-        ("SPECIALISTS_INSTRUCTIONS", "nowhere", "Instructions", "not a folder"),
+        ("SPECIALISTS_INSTRUCTIONS", "nowhere", "Settings", "SPECIALISTS_INSTRUCTIONS: nowhere is not a"),
         ("SPECIALISTS_INSTRUCTIONS", ".", "Instructions", "Never read: writter.md"),
         ("SPECIALISTS_HOME", "writter.md/data", "Data folder", "SPECIALISTS_HOME"),
         ("SPECIALISTS_WEB_CA_FILE", "", "Search", "no page could be read"),
