@@ -1,5 +1,6 @@
 """What every reader writes to: headings, paragraphs and tables go in, and citable lines come out."""
 
+import re
 from collections.abc import Iterable
 
 from specialists.sources.readers.sentences import LONGEST_LINE, quotable, sentences, tidy
@@ -7,6 +8,8 @@ from specialists.sources.readers.typeset import TICKS_AND_CROSSES
 from specialists.sources.text import Line
 
 LONGEST_HEADING = 200
+# Set as a heading, it would displace the name of its plan.
+_PRICE = re.compile(r"(?:[A-Z]{0,2}[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[$€£])(?: ?(?:/|per |a |pro ).{1,30})?")
 
 
 class Lines:
@@ -22,7 +25,7 @@ class Lines:
 
     def heading(self, text: str) -> None:
         text = tidy(text)
-        if len(text) > LONGEST_HEADING:
+        if len(text) > LONGEST_HEADING or _PRICE.fullmatch(text):
             self.paragraph(text)
         elif text != self._heading:
             self._keep_bare_heading()

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -13,7 +13,11 @@ from specialists.sources.readers.sentences import unwrap, visible
 from specialists.sources.text import Origin, SourceText
 
 # In plain text, indentation is not code and <this> is not a tag.
-_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table").disable("code")
+_PARSER = (
+    MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+    .enable(["table", "strikethrough"])
+    .disable("code")
+)
 _FRONT_MATTER = re.compile(r"\A---\n((?:.+\n){1,50}?)---\n")
 _TAG = re.compile(
     r"</?(?:a|b|br|center|code|details|div|em|h[1-6]|i|img|kbd|li|p|picture|source|span|strong|sub|summary|sup"
@@ -66,7 +70,8 @@ def _rows(tokens: Iterator[Token]) -> list[list[str]]:
 
 def _plain(inline: Token) -> str:
     parts = inline.children or []
-    return _TAG.sub(" ", "".join(_shown(parts, place) for place in range(len(parts))))
+    strikes = accumulate(part.nesting * (part.tag == "s") for part in parts)  # struck text is not current
+    return _TAG.sub(" ", "".join(_shown(parts, place) for place, struck in enumerate(strikes) if not struck))
 
 
 def _shown(parts: Sequence[Token], place: int) -> str:

@@ -161,5 +161,10 @@ async def test_a_refusal_names_the_file_and_the_cause(read, name):
 
 
 async def test_an_abbreviation_does_not_part_a_figure_from_its_condition(read):
-    first, second = "Sync kostet lt. Anbieter max. 5 $ pro Monat.", "Gäste zahlen nichts."
-    assert texts(await read("preise.txt", f"{first} {second}".encode())) == [first, second]
+    said = [
+        "Sync kostet lt. Anbieter max. 5 $ pro Monat.",
+        "It takes 20 ms.",
+        "Keep that in mind.",
+        "It is free.",
+    ]
+    assert texts(await read("prices.txt", " ".join(said).encode())) == said

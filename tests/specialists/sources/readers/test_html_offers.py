@@ -134,3 +134,11 @@ def test_a_first_row_without_values_is_no_header():
 def test_small_print_is_kept_and_furniture_is_not(box):
     furniture = '<div class="ads">Buy</div><aside>More</aside><p class="pricing-nav"><a href="/">FAQ</a></p>'
     assert texts(box.format("Minimum 5 seats.") + furniture) == ["Minimum 5 seats."]
+
+
+@pytest.mark.parametrize("price", ["$24", "24,90 € / Monat", "US$24 per seat"])
+def test_a_price_set_as_a_heading_stays_under_its_plan(price):
+    assert read(f"<h3>Pro</h3><h2>{price}</h2><p>Has SSO.</p>") == (
+        Line(price, "Pro"),
+        Line("Has SSO.", "Pro"),
+    )

@@ -62,3 +62,8 @@ def test_long_sentences_are_split_and_nothing_is_lost(parts):
 @given(st.text() | st.text("#*|-`[]()<>\n\t a1."))
 def test_any_text_gives_single_lines(text):
     assert all(line.splitlines() == [line.strip()] for line in texts(read(text)))
+
+
+def test_a_struck_out_price_is_left_out():
+    source = read_markdown("Pro is ~~**$49**~~ $29, for ~5 to ~9 people.", title="", origin="web")
+    assert [line.text for line in source.lines] == ["Pro is $29, for ~5 to ~9 people."]
