@@ -49,5 +49,24 @@ def _constrain(body: Json, schema: Json) -> None:
     body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": schema}
     if "claude" not in body["model"]:
         # Other servers ignore `output_config`, so their models have to be told.
-        told = f"Reply with one JSON object that fits this schema, and nothing else:\n{json.dumps(schema)}"
+        example = json.dumps(_example(schema, schema.get("$defs", {})))
+        told = f"Reply with one JSON object, and nothing else. It has at least this: {example}"
         body["system"].append({"type": "text", "text": told})
+        body["messages"][0]["content"] += "\n\nReply with the JSON object only."
+
+
+def _example(schema: Json, definitions: Json) -> Any:
+    """A small model that is shown a schema recites it, and one that is shown optional fields fills them all."""
+    match schema := resolved(schema, definitions):
+        case {"enum": choices}:
+            return f"one of: {', '.join(map(str, choices))}"
+        case {"properties": fields}:
+            return {name: _example(fields[name], definitions) for name in schema.get("required", ())}
+        case {"items": item}:
+            return [_example(item, definitions)]
+    return {"boolean": True, "integer": 1, "number": 1}.get(schema.get("type", ""), "...")
+
+
+def resolved(schema: Json, definitions: Json) -> Json:
+    named: Json = definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+    return named

@@ -73,11 +73,13 @@ def test_any_text_gives_a_shape_or_is_garbled(text):
         ("smollm2", None, True),
     ],
 )
-def test_other_models_get_only_what_they_take_and_foreign_ones_hear_the_schema(model, effort, in_words):
-    body = request_body(Prompt("story", "# Storyteller", "Tell it.", 100), model, schema=SCHEMA)
+def test_other_models_get_only_what_they_take_and_foreign_ones_get_an_example(model, effort, in_words):
+    body = request_body(
+        Prompt("story", "# Storyteller", "Tell it.", 100), model, schema=transform_schema(Beat)
+    )
     assert "thinking" not in body
     assert body["output_config"].get("effort") == effort
-    assert ("three-act" in body["system"][-1]["text"]) == in_words
+    assert ('{"role": "one of: hook, peak"}' in body["system"][-1]["text"]) == in_words
 
 
 def test_a_bad_field_that_is_optional_is_left_out():
