@@ -21,8 +21,6 @@ from tests.standins.web import Web
 CLAIMS = Path(__file__).parents[3] / "shared" / "data" / "claims.jsonl"
 
 SETTINGS = {
-    "SPECIALISTS_MODEL": llama.NAME,
-    "SPECIALISTS_FAST_MODEL": llama.NAME,
     "SPECIALISTS_CONTEXT_CHARS": "1500",
     "SPECIALISTS_MODEL_TIMEOUT": "1800",
     "SPECIALISTS_ROUTER_TIMEOUT": "900",
@@ -53,6 +51,7 @@ def steps(rows, claims):
 def read_arguments():
     parser = argparse.ArgumentParser(prog="python -m tests.local_model", description=__doc__)
     parser.add_argument("steps", nargs="*", help=f"some of {', '.join(steps(None, None))}; by default all")
+    parser.add_argument("--model", choices=llama.MODELS, default=llama.MODELS[0])
     parser.add_argument("--cache", type=Path, default=user_cache_path("specialists-local-model"))
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--rows", default="12", help="the sample of routing rows, and of claims")
@@ -73,11 +72,12 @@ def main():
     planned, transcript = steps(arguments.rows, arguments.claims.absolute()), cache / "calls.jsonl"
     claude, web = Claude(), Web()
     with (
-        llama.served(cache, arguments.threads) as url,
+        llama.served(cache, arguments.model, arguments.threads) as url,
         serving(claude, web, tap := Tap(url, claude, transcript)),
     ):
         variables = {k: v for k, v in environment([]).items() if not k.startswith("SPECIALISTS_")}
         variables |= web.env() | tap.env() | SETTINGS
+        variables |= dict.fromkeys(("SPECIALISTS_MODEL", "SPECIALISTS_FAST_MODEL"), arguments.model)
         variables |= {"SPECIALISTS_SEARXNG_URL": claude.url, "SPECIALISTS_HOME": str(cache / "home")}
         for name in arguments.steps or planned:
             tap.roles, command = planned[name]
