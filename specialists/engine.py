@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from instructions import Instructions
+from instructions import Instructions, UnusableInstruction
 from specialists.chains.conducting import Conductor
 from specialists.chains.dossier import Dossier, Turn
 from specialists.chains.run import Run, Tools
@@ -41,6 +41,10 @@ class Engine:
         run = Run(self.tools, self.desk(meter), host, dossier, turn)
         try:
             turn.reply = await Conductor(run).conduct()
+        except UnusableInstruction as error:
+            raise Failure(
+                f"One of my instructions is broken, and an operator has to mend it: {error}."
+            ) from error
         except Failure as failure:
             if isinstance(failure, UnreadableFile):
                 turn.unreadable.append(failure.name)

@@ -117,3 +117,13 @@ async def test_a_wish_can_ask_for_a_file_and_a_schedule(talk, claude):
     await run
 
     assert (talk.document.format, talk.reply.export, talk.reply.watch.cron) == ("memo", "pdf", "0 9 * * 1")
+
+
+async def test_an_instruction_that_is_broken_while_running_is_named(
+    claude, web, open_talk, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("SPECIALISTS_INSTRUCTIONS", str(tmp_path))
+    talk = await open_talk()
+    (tmp_path / "writer.md").touch()
+    with pytest.raises(Failure, match=r"writer\.md is empty"):
+        await talk.ask(QUESTION)
