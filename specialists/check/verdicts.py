@@ -44,7 +44,10 @@ async def judge(desk: Desk, drafts: Sequence[Draft], findings: Mapping[str, Find
         sentences="\n".join(_shown(number, draft, findings) for number, draft in enumerate(drafts, start=1)),
     )
     given = defaultdict(list)
-    for number, word, rest in _LINE.findall(await desk.model.text(prompt)):
+    reply = await desk.model.text(prompt)
+    if len(drafts) == 1 and reply[:1].isalpha() and "\n" not in reply:
+        reply = f"1: {reply}"  # the one verdict on the one sentence needs no number
+    for number, word, rest in _LINE.findall(reply):
         given[int(number)].append((word.lower(), rest))
     return [
         _settled([_verdict(draft, *said) for said in given[number]])

@@ -56,7 +56,7 @@ def _constrain(body: Json, schema: Json) -> None:
 
 
 def _example(schema: Json, definitions: Json) -> Any:
-    """A small model that is shown a schema recites it, and one that is shown optional fields fills them all."""
+    """A small model recites a schema, and fills every optional field that it is shown."""
     match schema := resolved(schema, definitions):
         case {"enum": choices}:
             return f"one of: {', '.join(map(str, choices))}"

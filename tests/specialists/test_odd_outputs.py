@@ -1,4 +1,4 @@
-"""What SmolLM2-360M-Instruct really said in each role, replayed word for word. Nobody scripted these."""
+"""What SmolLM2-360M and 1.7B really said in each role, replayed word for word. Nobody scripted these."""
 
 import json
 import re
@@ -58,6 +58,15 @@ async def test_odd_notes_add_no_finding_that_the_sources_lack(talk, claude, repl
     assert_figures_are_quoted(talk.document)
 
 
+@replies_of("competitive-analyst")
+async def test_odd_assessments_rate_no_cell(talk, claude, reply):
+    claude.behave("competitive-analyst", lambda material, honest: reply if "Price:" in material else honest)
+    answer = await talk.ask("compare Notion vs Obsidian")
+    assert {cell["rating"] for cell in answer["matrix"] if cell["dimension"] == "Price"} <= {"unknown"}
+    assert "Acme" not in answer["text"]
+    assert_figures_are_quoted(talk.document)
+
+
 @replies_of("writer")
 async def test_a_writer_that_recites_its_instructions_gives_no_document(talk, claude, reply):
     claude.behave("writer", says(reply))
@@ -109,3 +118,11 @@ async def test_a_query_outside_its_shape_is_never_run(talk, claude, reply):
     with pytest.raises(Failure):
         await talk.ask("analyse this table", pasted_tables=((("region", "revenue"), ("North", "3100")),))
     assert not talk.dossier.turns[-1].work.computed
+
+
+async def test_a_rewrite_that_copies_the_prompts_example_is_left_to_the_model_layer(talk, claude):
+    claude.behave("writer", adds("It costs $77 [S1]."))
+    claude.behave("rewrite", says("<paragraph>\n1: Acme plans to add offline editing [S1].\n</paragraph>"))
+    text = (await talk.ask(PRICE))["text"]
+    assert any("Acme plans" in call.material for call in claude.calls_of("checker"))
+    assert "Acme" not in text

@@ -351,3 +351,13 @@ async def test_a_comparison_may_count_its_subjects(talk, claude, count, passes):
     result = await talk.ask("Compare Notion vs Obsidian vs Logseq")
 
     assert (verdict in result["text"]) is passes
+
+
+@pytest.mark.parametrize(("more", "passes"), [("", True), (" Acme is a help desk [S1].", False)])
+async def test_a_verdict_without_a_number_counts_only_for_a_lone_sentence(acme, more, passes):
+    acme.claude.behave(
+        "checker", lambda material, honest: "supported" if f"1: {TRUE}" in material else honest
+    )
+    opening = f"{OPENING}Acme costs $55 per seat per month [S2].\n"
+
+    assert (TRUE in (await written(acme, f"{opening}{TRUE} [S4].{more}"))["text"]) is passes
