@@ -104,3 +104,14 @@ async def test_a_garbled_plan_does_not_lose_the_subjects(talk, claude):
     claude.behave("planner", says("<plan>Notion</plan>"))
 
     assert {cell["subject"] for cell in (await talk.ask(QUESTION))["matrix"]} == {"Notion", "Obsidian"}
+
+
+async def test_a_long_note_is_shared_out_and_each_part_sees_every_subject(talk, claude):
+    await talk.ask("Write a report comparing Notion, Obsidian, Logseq and Anki")
+
+    first, second = (
+        call.material for call in claude.calls_of("competitive-analyst") if "Price:" in call.material
+    )
+    assert first.partition("</documents>")[0] == second.partition("</documents>")[0]
+    assert "<rivals>\nObsidian\nAnki\n" in first + second
+    assert {"Notion", "Obsidian"} <= {cell.subject for cell in talk.document.matrix if cell.evidence}
