@@ -99,8 +99,10 @@ def test_a_question_that_kills_its_worker_is_given_up_after_three_tries_and_its_
     analyst.wait()
 
     def kill_the_worker(material, reply):
-        rig.processes[-1].kill()
-        deaths.append(rig.processes[-1])
+        # A call that the last one sent as it died may arrive while the next is still starting.
+        if (latest := rig.processes[-1]).events:
+            latest.kill()
+            deaths.append(latest)
         return reply
 
     rig.claude.behave("researcher", kill_the_worker)
@@ -109,7 +111,6 @@ def test_a_question_that_kills_its_worker_is_given_up_after_three_tries_and_its_
         worker.popen.wait(30)
         if life == 2:
             analyst.release()
-        rig.slack.wait_for(lambda: all(call.end for call in rig.claude.calls_of("researcher")))
         worker = rig.spawn("worker")
 
     assert "broke off three times" in poison.wait_for("Retry", 40).text
