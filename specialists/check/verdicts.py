@@ -45,7 +45,7 @@ async def judge(desk: Desk, drafts: Sequence[Draft], findings: Mapping[str, Find
     )
     given = defaultdict(list)
     reply = await desk.model.text(prompt)
-    if len(drafts) == 1 and reply[:1].isalpha() and "\n" not in reply:
+    if len(drafts) == 1 and reply[:1].isalpha() and "\n" not in reply and not _LINE.match(reply):
         reply = f"1: {reply}"  # the one verdict on the one sentence needs no number
     for number, word, rest in _LINE.findall(reply):
         given[int(number)].append((word.lower(), rest))

@@ -361,3 +361,9 @@ async def test_a_verdict_without_a_number_counts_only_for_a_lone_sentence(acme, 
     opening = f"{OPENING}Acme costs $55 per seat per month [S2].\n"
 
     assert (TRUE in (await written(acme, f"{opening}{TRUE} [S4].{more}"))["text"]) is passes
+
+
+async def test_a_lone_verdict_may_name_its_sentence(acme):
+    acme.claude.behave("checker", says("Sentence 1: supported"))
+
+    assert TRUE in (await written(acme, f"{OPENING}{TRUE} [S4]."))["text"]
