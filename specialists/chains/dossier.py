@@ -155,8 +155,9 @@ class Dossier(BaseModel):
         """The work that a follow-up builds on. One that came to nothing does not hide what it followed."""
         if turn.request.watch:
             return self._watched(turn)
-        chains = (each for each in self.before(turn) if each.is_main)
-        for each in (each for each in chains if each.work.document or not each.request.watch):
+        for each in self.before(turn):
+            if not each.is_main or (each.request.watch and not each.work.document):
+                continue
             is_follow_up = each.work.assignment and each.work.assignment.intent in ("extend", "rewrite")
             if even_if_stopped or each.has_evidence or not is_follow_up:
                 return each

@@ -12,7 +12,6 @@ from specialists.chains.run import Run
 from specialists.chains.scoping import planning
 from specialists.chains.situation import with_situation
 from specialists.documents.formats import Format
-from specialists.evidence.findings import quotes_of
 from specialists.failures import Failure, Unreadable
 from specialists.request import Remark, Request
 from specialists.roster import Route, Specialist
@@ -133,8 +132,7 @@ def _for_watch(run: Run, request: Request) -> Assignment:
 def _pages_cited(turn: Turn | None) -> list[str]:
     """A watch reads these again, whether or not a search still finds them."""
     document = turn.work.document if turn else None
-    cited = (finding for finding in document.findings if finding.id in document.cited) if document else ()
-    return [quote.url for quote in quotes_of(cited) if quote.url]
+    return [quote.url for quote in document.cited_quotes if quote.url] if document else []
 
 
 def inherit(run: Run, assignment: Assignment) -> None:

@@ -38,9 +38,7 @@ def export_page(dossier: Dossier, request_id: str | None, phrases: Phrases) -> P
     document = turn.work.document
     assert document
     assert turn.reply
-    cited = [finding for finding in document.findings if finding.id in document.cited]
-    quotes = dict.fromkeys(quote for finding in cited for quote in finding.quotes)
-    appendix = (block for quote in quotes for block in _quote_blocks(quote, phrases))
+    appendix = (block for quote in document.cited_quotes for block in _quote_blocks(quote, phrases))
     return Page(blocks=(*turn.reply.page.blocks, Heading(text=phrases("quotes")), *appendix))
 
 

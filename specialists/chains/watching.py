@@ -32,8 +32,8 @@ async def _update(run: Run) -> Document | None:
 def _lines_last_read(run: Run) -> set[str]:
     """Only each page's latest text, so that a price that goes back to what it was is news again."""
     finished = [turn for turn in run.dossier.before(run.turn)[::-1] if turn.finished]
-    sources = {doc: run.dossier.library[doc] for doc in _docs_of(finished)}
-    latest = {sources[doc].url or doc: sources[doc] for doc in _docs_of(finished) if sources[doc].lines}
+    read = ((doc, run.dossier.library[doc]) for doc in _docs_of(finished))
+    latest = {source.url or doc: source for doc, source in read if source.lines}
     return {line.text for source in latest.values() for line in source.lines}
 
 

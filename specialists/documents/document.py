@@ -4,7 +4,7 @@ from typing import NewType
 
 from specialists.documents.formats import Format
 from specialists.documents.page import Series, Span, Text
-from specialists.evidence.findings import Finding, Quote, Rating
+from specialists.evidence.findings import Finding, Quote, Rating, quotes_of
 from specialists.record import Record
 from specialists.sources.sites import site_of
 
@@ -79,6 +79,11 @@ class Document(Record):
     def sentences(self) -> list[Sentence]:
         points = (point for section in self.sections for point in section.points)
         return [*self.bottom_line, *(sentence for point in points for sentence in point.sentences)]
+
+    @property
+    def cited_quotes(self) -> list[Quote]:
+        cited = self.cited
+        return quotes_of(finding for finding in self.findings if finding.id in cited)
 
     @property
     def cited(self) -> set[str]:
