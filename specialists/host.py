@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from specialists.documents.page import Page, Span
+from specialists.documents.page import Page, Span, Text
 from specialists.record import Record
 from specialists.request import Attachment, Remark, Request
 
@@ -24,6 +24,7 @@ class Progress:
 
     text: str
     pages: tuple[Span, ...] = ()  # read so far
+    preview: Text = ()  # the answer's first paragraph, once it has passed the check
 
 
 Event = Narration | Progress

@@ -12,6 +12,7 @@ class Span(Record):
     url: str | None = None  # only ever the http(s) address of a source, supplied by code
     bold: bool = False
     italic: bool = False
+    code: bool = False
 
 
 Text = tuple[Span, ...]  # spans carry their own spaces
@@ -20,7 +21,7 @@ Text = tuple[Span, ...]  # spans carry their own spaces
 class Heading(Record):
     type: Literal["heading"] = "heading"
     text: str
-    level: Literal[1, 2] = 2
+    level: Literal[1, 2, 3] = 2
 
 
 class Paragraph(Record):
@@ -32,6 +33,20 @@ class Items(Record):
     type: Literal["items"] = "items"
     items: tuple[Text, ...]
     numbered: bool = False
+    start: int = 1  # the number of the first item
+    indent: int = 0  # a nested list is a block of its own, one level further in than the one before it
+
+
+class Code(Record):
+    """Shown character for character."""
+
+    type: Literal["code"] = "code"
+    text: str
+    language: str = ""
+
+
+class Divider(Record):
+    type: Literal["divider"] = "divider"
 
 
 class Quotation(Record):
@@ -64,7 +79,10 @@ class Note(Record):
     text: str
 
 
-Block = Annotated[Heading | Paragraph | Items | Quotation | Table | Chart | Note, Field(discriminator="type")]
+Block = Annotated[
+    Heading | Paragraph | Items | Code | Divider | Quotation | Table | Chart | Note,
+    Field(discriminator="type"),
+]
 
 
 class Page(Record):

@@ -15,6 +15,7 @@ class Line(NamedTuple):
     heading: str = ""  # the nearest heading above
     header: str = ""  # for a table row, the table's header row
     page: int | None = None  # of a PDF or a slide deck
+    comment: bool = False  # a visitor wrote it, not the page's publisher
 
 
 class SourceText(Record):
