@@ -9,10 +9,10 @@ import json
 import random
 import re
 import sys
-from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
-from specialists.check.figures import unsupported_figures
+from specialists.check.figures import unmatched_figures
 
 NUMBER = r"(?<![\w.,])\d+(?:,\d{3})*(?:\.\d+)?(?![.,]?\d)"
 YEAR = r"\b(?:1[5-9]|20)\d\d\b"
@@ -67,45 +67,64 @@ def is_in(figure, evidence):
     return bool(figure and re.search(rf"(?<!\w)(?:{pattern})(?:st|nd|rd|th)?(?!\w)", evidence, re.I))
 
 
-def mutants(row, draws=3):
-    """Each as (kind, sentence, whether the new text is also somewhere in the evidence)."""
-    sentence, dice = row["sentence"], random.Random(row["id"])
+class Outcome(NamedTuple):
+    kind: str
+    elsewhere: bool  # the new text is also somewhere in the evidence
+    small: bool  # it is a whole number up to twelve, with no currency, percent or scale
+    absent: bool
+    noticed: bool  # absent or doubted
+
+
+def is_small(before, new, after):
+    number = WORDS.get(new, new)
+    has_unit = before.endswith(tuple("$£€")) or re.match(rf"%|[ -](?:per ?cent|{'|'.join(SCALES)})", after)
+    return number.isdigit() and int(number) <= 12 and not has_unit
+
+
+def outcomes_of(row, draws=3):
+    sentence, evidence, dice = row["sentence"], row["evidence"], random.Random(row["id"])
+    already = set(unmatched_figures(sentence, evidence).doubted)
     for kind, (pattern, change) in KINDS.items():
         for found in re.finditer(pattern, sentence):
+            before, after = sentence[: found.start()], sentence[found.end() :]
+            in_date = re.search(rf"{MONTH} $", before) or re.match(f" {MONTH}", after)
             for new in sorted({change(found[0], dice) for _ in range(draws)}):
-                elsewhere = is_in(new, row["evidence"])
-                yield kind, sentence[: found.start()] + new + sentence[found.end() :], elsewhere
+                absent, doubted = unmatched_figures(before + new + after, evidence)
+                small = is_small(before, new, after) and not in_date
+                # A doubt that the true sentence raises too is no catch.
+                noticed = bool(absent or set(doubted) - already)
+                yield Outcome(kind, is_in(new, evidence), small, bool(absent), noticed)
 
 
 def score(rows):
-    """The share of supported rows rejected, and each mutant of the rest as (kind, elsewhere, caught)."""
+    """How many supported rows have an absent figure, out of how many, and the mutants of the rest."""
     supported = [row for row in rows if row["supported"]]
-    passed = [row for row in supported if not unsupported_figures(row["sentence"], row["evidence"])]
-    outcomes = [
-        (kind, elsewhere, bool(unsupported_figures(sentence, row["evidence"])))
-        for row in passed
-        for kind, sentence, elsewhere in mutants(row)
-    ]
-    return len(supported) - len(passed), len(supported), outcomes
+    passed = [row for row in supported if not unmatched_figures(row["sentence"], row["evidence"]).absent]
+    return len(supported) - len(passed), len(supported), [each for row in passed for each in outcomes_of(row)]
 
 
-def report(rows):
-    rejected, supported, outcomes = score(rows)
-    print(f"  supported rows rejected: {rejected} of {supported} ({rejected / supported:.1%})")
-    made, caught = Counter(), Counter()
-    for kind, elsewhere, was_caught in outcomes:
-        groups = [
-            kind,
-            "all",
-            "all, new figure in the evidence" if elsewhere else "all, new figure not in it",
-        ]
-        made.update(groups)
-        caught.update(groups * was_caught)
-    for group in sorted(made):
-        print(f"  {group}: {caught[group]} of {made[group]} ({caught[group] / made[group]:.1%})")
+def share(flags):
+    return f"{sum(flags)} of {len(flags)} ({sum(flags) / max(len(flags), 1):.1%})"
+
+
+def report(rejected, supported, outcomes):
+    print(f"  supported rows with an absent figure: {rejected} of {supported} ({rejected / supported:.1%})")
+    lacking = [each for each in outcomes if not each.elsewhere]
+    groups = {
+        "new figure not in the evidence": lacking,
+        "  small counts": [each for each in lacking if each.small],
+        "  all but small counts": [each for each in lacking if not each.small],
+        **{f"  {kind}": [each for each in lacking if each.kind == kind] for kind in KINDS},
+        "new figure elsewhere in the evidence": [each for each in outcomes if each.elsewhere],
+    }
+    for name, group in groups.items():
+        noticed, absent = share([each.noticed for each in group]), share([each.absent for each in group])
+        print(f"  {name}: absent or doubted {noticed}, absent {absent}")
 
 
 if __name__ == "__main__":
-    for which, name in enumerate(["development half", "held-out half"]):
+    halves = [score(half(sys.argv[1], which)) for which in (0, 1)]
+    whole = [one + other for one, other in zip(*halves, strict=True)]
+    for name, scores in zip(["development half", "held-out half", "whole"], [*halves, whole], strict=True):
         print(name)
-        report(half(sys.argv[1], which))
+        report(*scores)

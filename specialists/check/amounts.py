@@ -53,6 +53,10 @@ class Amount:
     cell: Cell = _NOWHERE
 
     @property
+    def measure(self) -> str:
+        return self.unit or self.noun
+
+    @property
     def is_year(self) -> bool:
         return self.scale == 1 and not self.unit and bool(re.fullmatch(r"(?:1\d|20)\d\d", self.digits))
 
@@ -78,7 +82,7 @@ _FALLS = re.compile(
 )
 _STEM = re.compile(r"[A-Za-z]+$")
 _NAME_BEFORE = re.compile(r"(?:\b[A-Za-z]*[A-Z][A-Za-z]+[ -]|\bv|\b[Vv]ersion )$")
-_NOUN = re.compile(r"[ -]?([^\W\d_]+)")
+_NOUN = re.compile(r"[ -]?([^\W\d_]+|¢)")
 _DECADE = re.compile(r"(?:'?s|er)\b|年代")
 _FRACTION = re.compile(r"(?:-| (?=\w+ of\b))(third|quarter|fifth|tenth)s?\b", re.I)
 _PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}

@@ -13,7 +13,7 @@ class Term:
     value: Decimal
     money: int = 0  # the power of the currency: money over money is a plain ratio
     percent: bool = False
-    constant: bool = False
+    periods: bool = False  # a rate times it is still a rate
     ratio: bool = False  # "× 100" makes it a percentage
 
 
@@ -86,7 +86,5 @@ class Arithmetic:
 def _multiplied(left: Term, right: Term) -> Term:
     if left.ratio and not left.percent and right.value == (1 if right.percent else 100):
         return Term(left.value, percent=True)
-    percent = (left.percent and (right.percent or right.constant)) or (right.percent and left.constant)
-    return Term(
-        left.value * right.value, left.money + right.money, percent and 100 not in (left.value, right.value)
-    )
+    percent = (left.percent and (right.percent or right.periods)) or (right.percent and left.periods)
+    return Term(left.value * right.value, left.money + right.money, percent)

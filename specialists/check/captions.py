@@ -22,6 +22,7 @@ class Cell:
     captions: frozenset[Caption] = frozenset()
     scaled: bool = False  # its own column has a scale, so the bare number is not its value
     unlabelled: bool = False  # a number alone under no header, as in a query's result
+    tabular: bool = False
 
 
 _LONGEST_CAPTION = 60
@@ -64,7 +65,8 @@ def cells_in(text: str) -> Iterator[Cell]:
             own = _captions(header[column]) if header else frozenset()
             unlabelled = not header and bool(_ONLY_A_NUMBER.fullmatch(cell))
             scaled = any(caption.scale > 1 for caption in own)
-            yield Cell(start, start + len(cell), own if scaled else own | shared, scaled, unlabelled)
+            tabular = len(cells) > 1 or unlabelled
+            yield Cell(start, start + len(cell), own if scaled else own | shared, scaled, unlabelled, tabular)
             start += len(cell) + 1
         if not header and len(cells) > 1 and not any(map(_ONLY_A_NUMBER.fullmatch, cells)):
             header = cells

@@ -88,6 +88,11 @@ def _month(text: str) -> int:
     return next(number for number, names in enumerate(_MONTHS, 1) if re.fullmatch(names, text, re.I))
 
 
+def month_pattern(month: int) -> str:
+    """Matches, among other things, every way to write the month in lower case."""
+    return rf"{_MONTHS[month - 1]}|[-/.]0?{month}(?!\d)|{month}(?:[-/.]\d| ?[月월])"
+
+
 def _read(found: re.Match[str]) -> Iterator[Date]:
     parts = {name: text for name, text in found.groupdict().items() if text}
     year = int(parts["year"]) if "year" in parts else None

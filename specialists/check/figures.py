@@ -1,13 +1,17 @@
-"""Whether the evidence holds each figure and date of a sentence."""
+"""Which figures and dates of a sentence the evidence lacks, and which it holds only in doubtful ways."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from specialists.check.amounts import Amount, Hedge, times
 from specialists.check.dates import Date, Day, Time
-from specialists.check.reading import Reading, read_figures
-from specialists.check.units import PERCENT, POINTS, is_currency, may_be_alike
+from specialists.check.reading import Figure, Reading, read_figures, read_likely_lines
+from specialists.check.units import END, PERCENT, POINTS, SCALE, UNIT, conversions, is_currency, may_be_alike
+
+SMALL_COUNT = 12  # up to here, a writer may have counted the items of a list
 
 # How far a rounded figure may lie from the true one, as a share of it.
 ROUNDED = Decimal("0.05")  # to the last digit written: 38.8 as 39
@@ -18,21 +22,106 @@ BOUNDED = Decimal("0.25")  # "over 100", which is true of all above it
 _COUNTS_NOTHING = re.compile(".{0,2}|the|and|that|for|with|can|look|time|party|thing|way|more")
 _MEASURES = {"kb", "mb", "gb", "tb", "pb", "second", "minute", "hour", "day", "week", "month", "year"}
 _MERE_TAGS = ("x", "no", "fy", "top")
+_NAME = re.compile(r"\b\w*[A-Z]\w*[ -]?$")
+_PRODUCT = re.compile(r"(?:\w[A-Z]\w* |[A-Za-z]-?)$")  # GPT-5, iOS 9 and H2, but not Step 4
+
+
+class Unmatched(NamedTuple):
+    """Figures as the sentence writes them."""
+
+    absent: list[str]
+    doubted: list[str]
+
+
+def unmatched_figures(sentence: str, cited: str, documents: Sequence[str] = ()) -> Unmatched:
+    """The figures and dates that `cited` does not hold. `documents` are the texts that it comes from."""
+    said = read_figures(sentence)
+    figures: list[Figure] = [*said.dates, *said.times, *said.amounts]
+    doubts: dict[str, bool] = {}
+    for figure in sorted(figures, key=lambda figure: figure.start):
+        known = read_figures(cited)
+        if holds(known, figure) or (isinstance(figure, Amount) and _is_mere_wording(known, figure)):
+            continue
+        is_doubted = (
+            isinstance(figure, Amount) and _is_doubted(figure, sentence[: figure.start], cited, documents)
+        ) or _is_in_documents(figure, cited, documents)
+        written = sentence[figure.start : figure.end]
+        doubts[written] = is_doubted and doubts.get(written, True)
+    return Unmatched([each for each in doubts if not doubts[each]], [each for each in doubts if doubts[each]])
 
 
 def unsupported_figures(sentence: str, evidence: str) -> list[str]:
-    """The figures and dates of `sentence`, as written there, that `evidence` does not hold."""
-    said = read_figures(sentence)
-    if not (said.dates or said.times or said.amounts):
-        return []
-    known = read_figures(evidence)
-    missing: list[Date | Time | Amount] = [
-        *(date for date in said.dates if not any(_holds_day(known, day) for day in date.readings)),
-        *(time for time in said.times if not any(time.minutes & other.minutes for other in known.times)),
-        *(amount for amount in said.amounts if not _holds_amount(known, amount)),
-    ]
-    missing.sort(key=lambda figure: figure.start)
-    return list(dict.fromkeys(sentence[figure.start : figure.end] for figure in missing))
+    absent, doubted = unmatched_figures(sentence, evidence)
+    return absent + doubted
+
+
+def holds(known: Reading, said: Figure) -> bool:
+    """Whether `known` has the figure, in any spelling or honestly rounded."""
+    if isinstance(said, Date):
+        return any(_holds_day(known, day) for day in said.readings)
+    if isinstance(said, Time):
+        return any(said.minutes & time.minutes for time in known.times)
+    if said.decade:
+        return _holds_decade(known, said)
+    if said.is_year and int(said.digits) in _years(known):
+        return True
+    return any(_supports(amount, said) for amount in known.amounts)
+
+
+def _is_mere_wording(known: Reading, said: Amount) -> bool:
+    """Names and idioms are figures only where the evidence has another number in the same place."""
+    if said.stem and not said.is_year:
+        return all(amount.stem != said.stem for amount in known.amounts)
+    is_idiom = said.idiomatic and (said.ordinal or said.noun not in _MEASURES)
+    return is_idiom and not any(_contradicts(amount, said) for amount in known.amounts)
+
+
+def _is_doubted(said: Amount, before: str, cited: str, documents: Sequence[str]) -> bool:
+    known = read_figures(cited)
+    is_plain = not said.unit and said.scale == 1
+    if is_plain and _NAME.search(before) and _has_name(said, [cited, *documents]):
+        return True
+    is_count = is_plain and not (said.version or said.negative or _PRODUCT.search(before))
+    is_small = is_count and said.values[0] <= SMALL_COUNT and not said.values[0] % 1
+    if is_small and not any(_contradicts(amount, said) for amount in known.amounts):
+        return True
+    return _holds_converted(known, said)
+
+
+def _has_name(said: Amount, texts: list[str]) -> bool:
+    """Whether a name such as "PEP 779" or "Sonnet 4.5" is there as "pep-0779" or "sonnet-4-5"."""
+    number = "[-_.]".join(re.findall(r"\w+", said.digits))
+    name = re.escape(said.stem or re.split(r"\W", said.name)[-1])
+    pattern = re.compile(rf"{name}s?[\W_]{{0,3}}v?0*{number}(?![.,]?\d| ?(?:{UNIT}|{SCALE}|[kmb]{END}))")
+    return any(pattern.search(text.lower()) for text in texts)
+
+
+def _holds_converted(known: Reading, said: Amount) -> bool:
+    return any(_supports(other, said) for amount in known.amounts for other in _converted(amount, said))
+
+
+def _converted(known: Amount, said: Amount) -> Iterator[Amount]:
+    """`known` in the unit of `said`, by each factor that may lie between them."""
+    factors = [factor for unit, factor in conversions(known.measure) if unit == said.measure]
+    is_bare = known.cell.tabular and not known.noun and known.scale == 1 and not said.is_year
+    if is_bare and not known.cell.captions and known.unit in ("", said.unit):
+        # The caption that gives a column its unit or scale may be out of sight.
+        factors += [Decimal(1000) ** power for power in range(1 if said.unit == PERCENT else 4)]
+    for factor in factors:
+        values = tuple(value * factor for value in known.values)
+        yield replace(known, values=values, unit=said.unit, noun=said.noun)
+
+
+def _is_in_documents(said: Figure, cited: str, documents: Sequence[str]) -> bool:
+    if isinstance(said, Date) and (year := said.readings[0].year) and documents:
+        # The day may stand in one line, and its year in a heading far above.
+        years = read_figures(str(year) if any(str(year) in text for text in documents) else "").amounts
+        lines = read_likely_lines(said, documents)
+        return any(holds(replace(known, amounts=years), said) for known in [read_figures(cited), *lines])
+    return any(
+        holds(known, said) or (isinstance(said, Amount) and _holds_converted(known, said))
+        for known in read_likely_lines(said, documents)
+    )
 
 
 def _years(known: Reading) -> set[int]:
@@ -47,21 +136,6 @@ def _holds_day(known: Reading, said: Day) -> bool:
         return bool(years)
     # A quote often says "on 4 March", and leaves the year to its context.
     return years == {None} and said.year in _years(known)
-
-
-def _holds_amount(known: Reading, said: Amount) -> bool:
-    if said.decade:
-        return _holds_decade(known, said)
-    if said.is_year and int(said.digits) in _years(known):
-        return True
-    if any(_supports(amount, said) for amount in known.amounts):
-        return True
-    # Names and idioms are figures only where the evidence has another number in the same place.
-    if said.stem and not said.is_year:
-        return all(amount.stem != said.stem for amount in known.amounts)
-    if said.idiomatic:
-        return not any(_contradicts(amount, said) for amount in known.amounts)
-    return False
 
 
 def _holds_decade(known: Reading, said: Amount) -> bool:

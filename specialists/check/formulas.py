@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import pairwise
 
 from specialists.check.arithmetic import Arithmetic, BadFormula, Term
+from specialists.check.dates import blanked
 from specialists.check.languages import DECIMAL_COMMA
 from specialists.check.operands import read_operands
 from specialists.check.reading import read_figures
@@ -15,7 +17,10 @@ __all__ = ["BadFormula", "Worked", "evaluate_formulas"]
 LONGEST_FORMULA = 200  # characters
 
 _FORMULA = re.compile(r"(?<!\{)\{\{([^{}]*)\}\}(?!\})")
-_OPERATOR = re.compile(r"([-+−–×*·/÷()]|(?<![A-Za-z])[xX](?![A-Za-z]))")
+_CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
+# A hyphen or a slash that runs into a word is part of a label: "30-day", "$5/seat".
+_OPERATOR = re.compile(r"([+−–×*·÷()]|[-/](?![A-Za-z]+(?:$|[^A-Za-z$\d]))|(?<![A-Za-z])[xX](?![A-Za-z]))")
+_MULTIPLIER = re.compile(r"(?<=\d)[x×](?= *(?:$|[+×*·/÷)]|[-−–] )| [a-z])")
 _SHOWN = {"-": "−", "–": "−", "*": "×", "x": "×", "X": "×", "·": "×", "/": "÷"}
 _OWN_RESULT = re.compile(r" ?[=≈] ?(?:about |roughly |~)?")
 _GROUPS_BY_SPACE = frozenset({"fr", "ru", "uk", "pl", "cs", "sk", "sv", "no", "nb", "fi", "hu", "bg"})
@@ -27,25 +32,30 @@ class Worked:
     text: str  # the sentence with each formula and its result shown
     bare: str  # the sentence without them, for the figure check
     results: tuple[str, ...] = ()
+    unsourced: tuple[str, ...] = ()  # operands that are neither in the evidence nor constants
 
 
-def evaluate_formulas(sentence: str, evidence: str, language: str) -> Worked:
+def evaluate_formulas(text: str, evidence: str, language: str) -> Worked:
+    """Work out each {{formula}} in a line of Markdown, except in inline code."""
     language = language.lower()[:2]
-    prose, *rest = _FORMULA.split(sentence)
-    text, bare, results = [prose], [prose], []
+    outside_code = blanked(text, [code.span() for code in _CODE.finditer(text)])
+    if re.search(r"\{\{|\}\}", _FORMULA.sub(" ", outside_code)):
+        raise BadFormula("A formula has stray braces. Write it as {{40 × $8}}.")
+    cuts = [0, *(edge for found in _FORMULA.finditer(outside_code) for edge in found.span()), len(text)]
+    prose, *rest = (text[start:end] for start, end in pairwise(cuts))
+    full, bare, results, unsourced = [prose], [prose], [], []
     for formula, following in zip(rest[::2], rest[1::2], strict=True):
-        shown, result = _work(re.split("[=≈]", formula)[0].strip(), evidence, language)
+        shown, result, assumed = _work(re.split("[=≈]", formula[2:-2])[0].strip(), evidence, language)
         following = _without_own_result(following)
         if following.lstrip().startswith("%"):
             if not result.endswith("%"):
                 raise BadFormula(f"{shown} is no percentage. Divide, then multiply by 100 inside the braces.")
             following = following.lstrip()[1:]
-        text += [f"{shown} {result}", following]
+        full += [f"{shown} {result}", following]
         bare.append(following)
         results.append(result[2:])
-    if re.search(r"\{\{|\}\}", " ".join(bare)):
-        raise BadFormula("A formula has stray braces. Write it as {{40 × $8}}.")
-    return Worked("".join(text), "…".join(bare), tuple(results))
+        unsourced += assumed
+    return Worked("".join(full), "…".join(bare), tuple(results), tuple(dict.fromkeys(unsourced)))
 
 
 def _without_own_result(prose: str) -> str:
@@ -57,13 +67,14 @@ def _without_own_result(prose: str) -> str:
     return prose
 
 
-def _work(formula: str, evidence: str, language: str) -> tuple[str, str]:
-    """The formula as it is shown, and its result with the sign before it."""
+def _work(formula: str, evidence: str, language: str) -> tuple[str, str, list[str]]:
+    """The formula as it is shown, its result with the sign before it, and its unsourced operands."""
     if len(formula) > LONGEST_FORMULA:
         raise BadFormula(f"A formula may have up to {LONGEST_FORMULA} characters.")
-    tokens = [_SHOWN.get(token, token) for part in _OPERATOR.split(formula) if (token := part.strip())]
-    terms, money = read_operands(tokens, formula, evidence, language)
-    return _shown(tokens), _written(Arithmetic(tokens, terms, formula).result(), money, language)
+    parts = _OPERATOR.split(_MULTIPLIER.sub("", formula))
+    tokens = [_SHOWN.get(token, token) for part in parts if (token := part.strip())]
+    terms, money, unsourced = read_operands(tokens, formula, evidence, language)
+    return _shown(tokens), _written(Arithmetic(tokens, terms, formula).result(), money, language), unsourced
 
 
 def _shown(tokens: list[str]) -> str:
@@ -76,10 +87,12 @@ def _written(term: Term, money: str, language: str) -> str:
     exact = abs(term.value) * (100 if term.percent else 1)
     if exact.adjusted() > 20:
         raise BadFormula("The result of a formula is too large to show.")
-    places = max(1 if term.percent else 2, 1 - exact.adjusted())
+    places = max(2, 1 - exact.adjusted()) if term.money == 1 else max(0, 2 - exact.adjusted())
+    if term.percent and 99 < exact < 100:
+        places = min(-(100 - exact).adjusted(), 9)  # 99.99% is not 100%
     rounded = exact.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
-    cents = term.money == 1 and rounded % 1 and places == 2
-    digits = f"{rounded if cents else rounded.normalize():,f}"
+    keeps_zeros = rounded % 1 and places == 2 if term.money == 1 else rounded != exact
+    digits = f"{rounded if keeps_zeros else rounded.normalize():,f}"
     if language in _GROUPS_BY_SPACE | _GROUPS_BY_DOT:
         digits = digits.translate({ord(","): "." if language in _GROUPS_BY_DOT else "\u00a0", ord("."): ","})
     if term.percent:

@@ -150,6 +150,22 @@ def _in_ideographs(line: str) -> Iterator[Numeral]:
         yield Numeral(*found.span(), (Decimal(total + digits),), idiomatic=len(found[0]) == 1)
 
 
+_MAY_BE_SPELLED = re.compile(
+    r"\b(?:one|tw[eo]|thr|thir|fou?r[t -]|fi[fv]|six|seven|eight|nine|ten\b|eleven|half|a dozen|a \w+illion)"
+    "|[一二两三四五六七八九十]"
+)
+
+
+def rough_values(line: str) -> list[int]:
+    """A quick list of the numbers in a line, each without its decimal point. It may have too many."""
+    runs = [*re.findall(r"\d{1,30}", line), *re.findall(r"\d{1,15}(?:[.,']\d{1,20}| \d{3}\b){1,6}", line)]
+    values = [int(re.sub(r"\D", "", run)) for run in runs]
+    if _MAY_BE_SPELLED.search(line.lower()):
+        spelled = [*_in_words(line, frozenset({"en"})), *_ordinals(line), *_in_ideographs(line)]
+        values += [int(numeral.values[0] * 10) for numeral in spelled]
+    return values
+
+
 def numerals_in(line: str, languages: frozenset[str]) -> list[Numeral]:
     """In order, the longest first where several start together. They may overlap."""
     found = [

@@ -1,6 +1,7 @@
 """What stands around a number: its scale, and its currency or percent sign."""
 
 import re
+from decimal import Decimal
 
 PERCENT = "%"
 POINTS = "percentage points"
@@ -51,6 +52,34 @@ _UNITS = {
     "TRY": "₺|tl|lira",
     "CHF": "chf|francs?|franken",
 }
+
+# Units that convert into each other, by size. They are spelled like `Amount.noun`: "ms" has lost its s.
+_SECONDS = {"m": 0.001, "millisecond": 0.001, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600}
+DURATIONS: list[dict[str, float]] = [
+    _SECONDS | {"hour": 3600, "day": 86400, "week": 604800, "month": 30 * 86400, "year": 365 * 86400},
+    {"month": 1, "quarter": 3, "year": 12, "decade": 120},
+    {"week": 1, "year": 52},
+]
+SIZES: list[dict[str, float]] = [
+    {"byte": 1} | {f"{prefix}b": 1000**power for power, prefix in enumerate("kmgtp", 1)},
+    {"byte": 1} | {prefix + b: 1024**power for power, prefix in enumerate("kmgtp", 1) for b in ("b", "ib")},
+    {"mm": 0.001, "cm": 0.01, "m": 1, "metre": 1, "meter": 1, "km": 1000, "feet": 0.3048, "mile": 1609.344},
+    {"mg": 0.001, "g": 1, "gram": 1, "kg": 1000, "tonne": 10**6, "lb": 453.592},
+    {"USD": 100, "cent": 1, "¢": 1},
+    {"EUR": 100, "cent": 1, "centime": 1, "ct": 1},
+    {"GBP": 100, "pence": 1, "p": 1},
+]
+
+
+def conversions(unit: str, families: list[dict[str, float]] = DURATIONS + SIZES) -> list[tuple[str, Decimal]]:
+    """Each other unit of the same kind, and how many of it make one `unit`."""
+    return [
+        (other, Decimal(str(sizes[unit])) / Decimal(str(size)))
+        for sizes in families
+        if unit in sizes
+        for other, size in sizes.items()
+        if other != unit
+    ]
 
 
 def _any_of(patterns: dict[int, str] | dict[str, str]) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from specialists.check.figures import unsupported_figures
+from specialists.check.figures import unmatched_figures
 from specialists.settings import FileSettings
 from specialists.sources.tables.database import connect, run_query
 from specialists.sources.tables.loading import load
@@ -142,8 +142,8 @@ def test_the_prompts_examples_return_the_figures_that_name_them(tmp_path):
         for sql in re.findall(r"```sql(.+?)```", prompt, re.DOTALL)
     )
     assert (top, percentile) == ("10 | 12.8", "90 | 270")
-    assert not unsupported_figures("The top 10 customers bring 12.8%.", top)
-    assert not unsupported_figures("The 90th percentile is 270 hours.", percentile)
+    assert unmatched_figures("The top 10 customers bring 12.8%.", top) == ([], [])
+    assert unmatched_figures("The 90th percentile is 270 hours.", percentile) == ([], [])
 
 
 @pytest.mark.parametrize(
