@@ -9,6 +9,7 @@ from resiliparse.parse.html import ElementNode, HTMLTree
 
 from specialists.failures import Unreadable
 from specialists.sources.readers.charset import decode
+from specialists.sources.readers.html_comments import mark_comments
 from specialists.sources.readers.html_flow import write_flow
 from specialists.sources.readers.html_main import main_content
 from specialists.sources.readers.html_marks import spell_out_marks
@@ -34,17 +35,19 @@ def read_html(
 ) -> SourceText:
     """`title` serves if the page has none."""
     tree = HTMLTree.parse(decode(content, charset))
-    page, body = tree.document and tree.document.document_element, tree.body
-    if page is None or body is None:
+    document, body = tree.document, tree.body
+    if document is None or body is None or (page := document.document_element) is None:
         raise Unreadable("It has no text of its own, only frames.")
     title = tidy(tree.title or "")[:LONGEST_HEADING] or title
     stamps = list(_stamps(page))  # before the scripts and bylines that hold them are removed
+    mark_comments(document, body)
     main = main_content(body)
     spell_out_marks(main)
     lines = Lines()
     write_flow(main, lines)
     text = lines.finish()
-    stamps += [stamp for line in text[:3] + text[-3:] for stamp in _STATED.findall(line.text)]
+    own = [line for line in text if not line.comment]
+    stamps += [stamp for line in own[:3] + own[-3:] for stamp in _STATED.findall(line.text)]
     return SourceText(title=title, origin=origin, lines=text, url=url, date=_first_date(stamps))
 
 

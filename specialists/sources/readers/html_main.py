@@ -10,6 +10,7 @@ from functools import cache
 from resiliparse.parse.html import ElementNode
 
 _NEVER_TEXT = "script, style, noscript, template, iframe, object, canvas, video, audio, select, textarea"
+_LINE_NUMBERS = ":is(span, td).linenos, :is(span, pre).lineno, .chroma :is(.ln, .lnt)"
 # Struck-out text would read as current.
 _STRUCK = (
     'del, s, strike, [style*="line-through" i], .line-through, .text-decoration-line-through, '
@@ -47,7 +48,7 @@ _LINKS_IN_A_MENU = 3
 
 
 def main_content(body: ElementNode) -> ElementNode:
-    for element in body.query_selector_all(_NEVER_TEXT).values():
+    for element in body.query_selector_all(f"{_NEVER_TEXT}, {_LINE_NUMBERS}").values():
         element.remove()
     _spell_out_formulas(body)
     root = _narrowed(_narrowed(body, "main, [role=main]"), "article")

@@ -1,9 +1,10 @@
 """What every reader writes to: headings, paragraphs and tables go in, and citable lines come out."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from specialists.sources.readers.sentences import LONGEST_LINE, quotable, sentences, tidy
+from specialists.sources.readers.sentences import LONGEST_LINE, quotable, sentences, tidy, visible
 from specialists.sources.readers.typeset import TICKS_AND_CROSSES
 from specialists.sources.text import Line
 
@@ -18,6 +19,16 @@ class Lines:
         self._page: int | None = None
         self._heading = ""
         self._heading_is_bare = False
+        self._is_comment = False
+
+    @contextmanager
+    def comments(self) -> Iterator[None]:
+        """Marks what is written inside as a visitor's. A heading there heads nothing that follows."""
+        self._keep_bare_heading()
+        heading, self._is_comment = self._heading, True
+        yield
+        self._keep_bare_heading()
+        self._heading, self._heading_is_bare, self._is_comment = heading, False, False
 
     def turn_to(self, page: int) -> None:
         self._keep_bare_heading()
@@ -35,8 +46,10 @@ class Lines:
         self._add(sentences(text))
 
     def code(self, text: str) -> None:
-        for line in text.splitlines():
-            self._add(quotable(tidy(line)))
+        """Keeps each line as it stands, unless it is blank or too long to quote."""
+        for line in filter(None, map(str.rstrip, visible(text).splitlines())):
+            for piece in [line] if len(line) <= LONGEST_LINE else quotable(tidy(line)):
+                self._append(piece)
 
     def table(self, rows: Iterable[Iterable[str]], *, headed: bool = False) -> None:
         """`headed` says that the first row is known to be the header."""
@@ -59,8 +72,11 @@ class Lines:
     def _add(self, texts: Iterable[str], header: str = "") -> None:
         for text in texts:
             if any(map(str.isalnum, text)) or any(mark in text for mark in TICKS_AND_CROSSES):
-                self._lines.append(Line(text, self._heading, header, self._page))
-                self._heading_is_bare = False
+                self._append(text, header)
+
+    def _append(self, text: str, header: str = "") -> None:
+        self._lines.append(Line(text, self._heading, header, self._page, self._is_comment))
+        self._heading_is_bare = False
 
     def _keep_bare_heading(self) -> None:
         """A heading with nothing under it would be lost, and may be the name of a plan or its price."""

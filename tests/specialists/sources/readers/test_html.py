@@ -49,6 +49,19 @@ def test_each_table_row_stands_alone():
     )
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        'if (a &lt; 10) {\n\n\tb  = "x"  \n    }',
+        '<code><b>if</b> (a &lt; <i>10</i>) {<br>\tb  = "x"<br>&nbsp;&nbsp;&nbsp;&nbsp;}</code>',
+        '<div>if (a &lt; 10) {</div><div>\tb  = "x"</div><div><span>    </span>}</div>',
+        '<span class=linenos>1</span>if (a &lt; 10) {\n<span class=linenos>2</span>\tb  = "x"\n    }',
+    ],
+)
+def test_code_is_kept_as_it_stands(code):
+    assert texts(read(f"<pre>{code}</pre>")) == ["if (a < 10) {", '\tb  = "x"', "    }"]
+
+
 def test_figures_do_not_run_together():
     html = '<p>10<sup>6</sup> rows in 2020<sup><a href="#n">3</a></sup></p><div>5</div><div>7<br>8</div>'
     assert texts(read(html)) == ["10^6 rows in 2020", "5", "7", "8"]
@@ -81,7 +94,8 @@ def test_the_charset_that_a_server_declares_wins():
 
 TAGS = (
     "<table> <tr> <td> <th> <td\trowspan=0> <td\tcolspan=9> </table> "
-    "<nav> <h1> <pre> <br> <main> <a\thref=x> word <li> <svg> <s> <i\tclass=fa-check> ✗ <div\trole=table>"
+    "<nav> <h1> <pre> <br> <main> <a\thref=x> word <li> <svg> <s> <i\tclass=fa-check> ✗ <div\trole=table> "
+    "<div\tclass=comment> <h2>2\tComments</h2>"
 )
 
 

@@ -62,7 +62,23 @@ def test_long_sentences_are_split_and_nothing_is_lost(parts):
 
 @given(st.text() | st.text("#*|-`[]()<>\n\t a1."))
 def test_any_text_gives_single_lines(text):
-    assert all(line.splitlines() == [line.strip()] for line in texts(read(text)))
+    assert all(line.splitlines() == [line.rstrip()] for line in texts(read(text)))
+
+
+@given(st.lists(st.text(" \t{})*#|<b>.1é", max_size=20), max_size=10))
+def test_code_is_kept_as_it_stands(code):
+    assert texts(read("\n".join(["```", *code, "```"]))) == [line.rstrip() for line in code if line.strip()]
+
+
+def test_code_in_a_list_keeps_only_its_own_indentation():
+    text = "1. Run:\n\n   ```js\n   if (a) {\n     b()\n   }\n   ```"
+    assert texts(read(text)) == ["Run:", "if (a) {", "  b()", "}"]
+
+
+def test_a_line_of_code_too_long_to_quote_is_split():
+    lines = texts(read(f"```\n{'f(1), ' * 200}\n```"))
+    assert max(map(len, lines)) <= LONGEST_LINE
+    assert " ".join(lines).split() == ["f(1),"] * 200
 
 
 def test_a_struck_out_price_is_left_out():
