@@ -18,6 +18,12 @@ _FAMILIES = (
     ("LiberationSans-Regular", "LiberationSans-Bold", "LiberationSans-Italic", "LiberationSans-BoldItalic"),
     ("Arial", "Arial Bold", "Arial Italic", "Arial Bold Italic"),
 )
+_MONOSPACED = (
+    ("DejaVuSansMono", "DejaVuSansMono-Bold"),
+    ("NotoSansMono-Regular", "NotoSansMono-Bold"),
+    ("LiberationMono-Regular", "LiberationMono-Bold"),
+    ("Courier New", "Courier New Bold"),
+)
 _STYLES = ("", "B", "I", "BI")
 _EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH"}
 
@@ -29,6 +35,7 @@ class Font(NamedTuple):
 
 class Fonts(NamedTuple):
     main: dict[str, Font]  # by style
+    code: dict[str, Font]  # regular and bold; the main font's, where no monospaced one is installed
     fallbacks: list[dict[str, Font]]
     lacking: set[str]  # symbols that no font has
 
@@ -49,7 +56,7 @@ def fonts_for(text: str) -> Fonts:
         else:
             lacking.add(character)
             wanted.remove(ord(character))
-    return Fonts(main, fallbacks, lacking)
+    return Fonts(main, _monospaced(files) or {style: main[style] for style in ("", "B")}, fallbacks, lacking)
 
 
 def _installed() -> Iterator[Path]:
@@ -68,6 +75,13 @@ def _main(files: dict[str, Path]) -> dict[str, Font]:
     if any_latin := _best("a", files.values()):
         return dict.fromkeys(_STYLES, Font(any_latin))
     raise _no_font("a")
+
+
+def _monospaced(files: dict[str, Path]) -> dict[str, Font] | None:
+    for regular, bold in _MONOSPACED:
+        if path := files.get(regular):
+            return {"": Font(path), "B": Font(files.get(bold, path))}
+    return None
 
 
 def _best(character: str, paths: Iterable[Path]) -> Path | None:

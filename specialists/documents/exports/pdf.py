@@ -1,5 +1,6 @@
 """A page as a PDF."""
 
+from itertools import zip_longest
 from typing import assert_never
 
 from fpdf import FontFace
@@ -7,9 +8,12 @@ from fpdf import FontFace
 from specialists.documents.exports import style
 from specialists.documents.exports.pdf_chart import draw_chart
 from specialists.documents.exports.sheet import Sheet
+from specialists.documents.markdown import emboldened
 from specialists.documents.page import (
     Block,
     Chart,
+    Code,
+    Divider,
     Heading,
     Items,
     Note,
@@ -24,14 +28,20 @@ from specialists.documents.page import (
 from specialists.failures import Failure
 
 _BODY, _SMALL = 10, 8.5  # points
+_HEADINGS = {1: 18, 2: 12.5, 3: 10.5}
 _GAP, _INDENT = 2.6, 8
+_DEEPEST_LIST = 8
 
 
 def to_pdf(page: Page) -> bytes:
+    page = style.without_wide_tables(page)
     sheet = Sheet(page)
-    for block in page.blocks:
+    for block, following in zip_longest(page.blocks, page.blocks[1:]):
         _block(sheet, block)
-        sheet.ln(_GAP)
+        if not (
+            isinstance(block, Items) and isinstance(following, Items) and block.indent + following.indent
+        ):
+            sheet.ln(_GAP)
     return bytes(sheet.output())
 
 
@@ -40,12 +50,16 @@ def _block(sheet: Sheet, block: Block) -> None:
         case Heading():
             sheet.ln(_GAP if sheet.y > sheet.t_margin else 0)
             sheet.need(30)  # a heading stays with what follows
-            sheet.paragraph((Span(text=block.text, bold=True),), 18 if block.level == 1 else 12.5)
+            sheet.paragraph((Span(text=block.text, bold=True),), _HEADINGS[block.level])
         case Paragraph():
             sheet.paragraph(block.text, _BODY)
         case Items():
-            for number, item in enumerate(block.items, 1):
-                _item(sheet, f"{number}." if block.numbered else "•", item)
+            _items(sheet, block)
+        case Code():
+            sheet.code(block.text, _SMALL)
+        case Divider():
+            with sheet.local_context(draw_color=f"#{style.RULE}"):
+                sheet.line(sheet.l_margin, sheet.y, sheet.l_margin + sheet.epw, sheet.y)
         case Quotation():
             _quotation(sheet, block.text)
         case Table():
@@ -58,13 +72,19 @@ def _block(sheet: Sheet, block: Block) -> None:
             assert_never(block)
 
 
-def _item(sheet: Sheet, marker: str, text: Text) -> None:
+def _items(sheet: Sheet, items: Items) -> None:
+    margin = _INDENT * min(items.indent, _DEEPEST_LIST)
+    for number, item in enumerate(items.items, items.start):
+        _item(sheet, f"{number}." if items.numbered else "•", item, margin)
+
+
+def _item(sheet: Sheet, marker: str, text: Text, margin: float) -> None:
     right_to_left = style.is_right_to_left(style.words(text))
     sheet.use(_BODY, right_to_left=right_to_left)
     sheet.need(sheet.leading)
-    sheet.set_x(sheet.l_margin + (sheet.epw - _INDENT + 2 if right_to_left else 0))
+    sheet.set_x(sheet.l_margin + (sheet.epw - margin - _INDENT + 2 if right_to_left else margin))
     sheet.cell(_INDENT - 2, sheet.leading, sheet.shown(marker), align="L" if right_to_left else "R")
-    sheet.paragraph(text, _BODY, indent=_INDENT)
+    sheet.paragraph(text, _BODY, indent=margin + _INDENT)
     sheet.ln(1)
 
 
@@ -99,7 +119,7 @@ def _table(sheet: Sheet, table: Table) -> None:
         ) as drawn:
             for number, row in enumerate(rows):
                 # In the header, which is bold already, a bold marker would switch it off.
-                cells = row if number else [style.emboldened(cell, False) for cell in row]
+                cells = row if number else [emboldened(cell, False) for cell in row]
                 drawn.row([sheet.marked(cell) for cell in cells][::step])
     except ValueError as error:  # fpdf2 cannot split a row between pages
         raise Failure("A row of the table is too long for a PDF page. Ask for Word instead.") from error

@@ -4,8 +4,9 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from specialists.documents.markdown import printable
-from specialists.documents.page import Heading, Page, Table, Text
+from specialists.documents.markdown import printable, table_as_lists
+from specialists.documents.page import Code, Heading, Page, Table, Text
+from specialists.record import Record
 
 INK = "1F2328"
 MUTED = "59636E"
@@ -14,8 +15,10 @@ RULE = "D1D9E0"
 SHADE = "F0F3F6"
 SERIES = (ACCENT, "D97706", "15803D", "9333EA", "BE123C", "0E7490")
 OFFICE_FONT = "Calibri"
+OFFICE_CODE_FONT = "Consolas"
 
 _UPRIGHT_COLUMNS = 5
+_MOST_COLUMNS = 12
 
 
 def words(text: Text) -> str:
@@ -29,12 +32,26 @@ def strings(page: Page) -> str:
         if isinstance(value, str):
             yield value
         elif isinstance(value, dict):
-            yield from within([part for key, part in value.items() if key not in {"url", "type", "kind"}])
+            hidden = {"url", "type", "kind", "language"}
+            yield from within([part for key, part in value.items() if key not in hidden])
         elif isinstance(value, (list, tuple)):
             for part in value:
                 yield from within(part)
 
     return printable(" ".join(within(page.model_dump())))
+
+
+def has_code(page: Page) -> bool:
+    def within(value: object) -> bool:
+        if isinstance(value, Record):
+            return (
+                isinstance(value, Code)
+                or getattr(value, "code", False)
+                or within(tuple(vars(value).values()))
+            )
+        return isinstance(value, tuple) and any(map(within, value))
+
+    return within(page)
 
 
 def title(page: Page) -> str:
@@ -52,15 +69,22 @@ def is_landscape(page: Page) -> bool:
     return any(len(row) > _UPRIGHT_COLUMNS for table in tables for row in table.rows)
 
 
+def without_wide_tables(page: Page) -> Page:
+    """A table with more columns than paper has room for becomes lists."""
+    parts = (
+        table_as_lists(block) if isinstance(block, Table) and len(columns(block)) > _MOST_COLUMNS else [block]
+        for block in page.blocks
+    )
+    return Page(blocks=tuple(block for part in parts for block in part))
+
+
 def columns(table: Table) -> list[tuple[Text, ...]]:
     return list(zip_longest(*table.rows, fillvalue=()))
 
 
 def shares(table: Table) -> list[float]:
     """Each column's share of the width: more for more text, within bounds."""
-    weights = [min(36, max(8, *(len(words(cell)) + 4 for cell in column))) for column in columns(table)]
+    texts = columns(table)
+    least = max(8, 1.5 * len(texts))  # among many wide columns, a narrow one must still hold a word
+    weights = [min(36, max(least, *(len(words(cell)) + 4 for cell in column))) for column in texts]
     return [weight / sum(weights) for weight in weights]
-
-
-def emboldened(text: Text, bold: bool) -> Text:
-    return tuple(span.model_copy(update={"bold": bold}) for span in text)

@@ -8,6 +8,7 @@ from typing import assert_never
 import docx
 from docx.document import Document
 from docx.enum.section import WD_ORIENT
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.table import WD_TABLE_DIRECTION
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
@@ -18,10 +19,12 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from specialists.documents.exports import style
 from specialists.documents.exports.word_chart import add_chart
-from specialists.documents.markdown import address, printable
+from specialists.documents.markdown import address, emboldened, span_text, verbatim
 from specialists.documents.page import (
     Block,
     Chart,
+    Code,
+    Divider,
     Heading,
     Items,
     Note,
@@ -39,12 +42,15 @@ _STYLES = {
     "Normal": (10.5, style.INK, 0, 7),
     "Heading 1": (19, style.INK, 12, 8),
     "Heading 2": (13, style.INK, 14, 4),
+    "Heading 3": (11, style.INK, 10, 3),
+    "Code": (9, style.INK, 2, 9),
     "Quote": (10, style.MUTED, 0, 7),
     "Caption": (10.5, style.INK, 10, 2),
     "Body Text 2": (9, style.INK, 3, 3),  # table cells
     "Body Text 3": (8.5, style.MUTED, 8, 4),  # small print
 }
 _MARGIN = Mm(22)
+_LIST_INDENT, _DEEPEST_LIST = Pt(18), 8
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _LEFT_TO_RIGHT_WORDS = re.compile(
     rf"([^\W{_RIGHT_TO_LEFT}](?:[^{_RIGHT_TO_LEFT}\[\]()]*[^\W{_RIGHT_TO_LEFT}])?)"
@@ -52,6 +58,7 @@ _LEFT_TO_RIGHT_WORDS = re.compile(
 
 
 def to_word(page: Page) -> bytes:
+    page = style.without_wide_tables(page)
     document = _blank(page)
     for block in page.blocks:
         _block(document, block)
@@ -70,10 +77,13 @@ def _blank(page: Page) -> Document:
     if style.is_landscape(page):
         section.orientation, section.page_width, section.page_height = WD_ORIENT.LANDSCAPE, Mm(297), Mm(210)
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = _MARGIN
+    code = document.styles.add_style("Code", WD_STYLE_TYPE.PARAGRAPH)
+    code.element.get_or_add_pPr().append(_element("shd", val="clear", fill=style.SHADE))
     for name, (size, colour, before, after) in _STYLES.items():
         font, layout = document.styles[name].font, document.styles[name].paragraph_format
         font.name, font.size, font.color.rgb = style.OFFICE_FONT, Pt(size), RGBColor.from_string(colour)
         layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1.1
+    code.font.name, code.font.no_proof = style.OFFICE_CODE_FONT, True
     for border in document.styles["Table Grid"].element.xpath(".//w:tblBorders/*"):
         border.set(qn("w:color"), style.RULE)
     quote = document.styles["Quote"].paragraph_format
@@ -89,6 +99,12 @@ def _block(document: Document, block: Block) -> None:
             _write(document.add_paragraph(), block.text)
         case Items():
             _items(document, block)
+        case Code():
+            document.add_paragraph(verbatim(block.text), style="Code")
+        case Divider():
+            borders = _element("pBdr")
+            borders.append(_element("bottom", val="single", sz="6", color=style.RULE))
+            document.add_paragraph()._p.get_or_add_pPr().append(borders)
         case Quotation():
             _write(document.add_paragraph(style="Quote"), plain(block.text))
         case Table():
@@ -112,7 +128,7 @@ def _element(tag: str, **attributes: str) -> BaseOxmlElement:
 def _write(paragraph: WordParagraph, text: Text) -> None:
     right_to_left = style.is_right_to_left(style.words(text))
     if right_to_left:
-        paragraph._p.get_or_add_pPr().append(_element("bidi"))
+        paragraph._p.get_or_add_pPr().insert_element_before(_element("bidi"), "w:ind")
     for span in text:
         parent: BaseOxmlElement = paragraph._p
         if url := address(span):
@@ -122,10 +138,10 @@ def _write(paragraph: WordParagraph, text: Text) -> None:
             )
             paragraph._p.append(parent)
         # Word takes the direction from each run, not from its letters.
-        shown = printable(span.text)
-        for place, part in enumerate(_LEFT_TO_RIGHT_WORDS.split(shown) if right_to_left else [shown]):
+        shown, is_mixed = span_text(span), right_to_left and not span.code
+        for place, part in enumerate(_LEFT_TO_RIGHT_WORDS.split(shown) if is_mixed else [shown]):
             if part:
-                parent.append(_run(paragraph, part, span, right_to_left and place % 2 == 0))
+                parent.append(_run(paragraph, part, span, is_mixed and place % 2 == 0))
 
 
 def _run(paragraph: WordParagraph, text: str, span: Span, right_to_left: bool) -> BaseOxmlElement:
@@ -133,6 +149,8 @@ def _run(paragraph: WordParagraph, text: str, span: Span, right_to_left: bool) -
     run.font.bold = run.font.cs_bold = span.bold or None
     run.font.italic = run.font.cs_italic = span.italic or None
     run.font.rtl = right_to_left or None
+    if span.code:
+        run.font.name = style.OFFICE_CODE_FONT
     if address(span):
         run.font.color.rgb = RGBColor.from_string(style.ACCENT)
     return run._r
@@ -144,10 +162,14 @@ def _items(document: Document, items: Items) -> None:
     numbering = document.part.numbering_part.element
     shared = numbering.num_having_numId(document.styles[name].element.pPr.numPr.numId.val)
     own = numbering.add_num(shared.abstractNumId.val)
-    own.add_lvlOverride(0).add_startOverride(1)
+    own.add_lvlOverride(0).add_startOverride(items.start)
     for item in items.items:
         paragraph = document.add_paragraph(style=name)
         paragraph._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = own.numId
+        if items.indent:
+            paragraph.paragraph_format.left_indent = Emu(
+                _LIST_INDENT * (min(items.indent, _DEEPEST_LIST) + 1)
+            )
         _write(paragraph, item)
 
 
@@ -167,7 +189,7 @@ def _table(document: Document, table: Table) -> None:
             cell.paragraphs[0].style = "Body Text 2"
             if number == 0:
                 cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill=style.SHADE))
-            _write(cell.paragraphs[0], text if number else style.emboldened(text, True))
+            _write(cell.paragraphs[0], text if number else emboldened(text))
     for row in drawn.rows:
         row._tr.get_or_add_trPr().append(_element("cantSplit"))
     drawn.rows[0]._tr.get_or_add_trPr().append(_element("tblHeader"))

@@ -14,6 +14,8 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from specialists.documents.exports import export
 from specialists.documents.page import (
     Chart,
+    Code,
+    Divider,
     Heading,
     Items,
     Note,
@@ -206,3 +208,69 @@ def test_heavy_libraries_load_only_when_used():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"fpdf", "docx", "pptx", "duckdb"} & set(loaded)
+
+
+PROGRAM = "def f():\n\treturn 1\n\n    x = '" + "z" * 300 + "'"
+STEPS = Page(
+    blocks=(
+        Heading(text="Steps", level=3),
+        Items(items=((Span(text="Call "), Span(text="q  k", code=True, bold=True)),), numbered=True),
+        Items(items=(plain("Within"),), indent=1),
+        Code(text=PROGRAM + "\x1b", language="料"),
+        Items(items=(plain("Last"),), numbered=True, start=2),
+        Divider(),
+    )
+)
+
+
+def test_a_pdf_sets_code_in_a_monospaced_font_with_its_indentation(install_font):
+    install_font("DejaVuSansMono", range(32, 127))
+    text = pypdfium2.PdfDocument(export(STEPS, "pdf"))[0].get_textpage()
+    whole = text.get_text_range()
+
+    def font(word):
+        name = ctypes.create_string_buffer(100)
+        pypdfium2.raw.FPDFText_GetFontInfo(text, whole.index(word), name, len(name), None)
+        return name.value.decode()
+
+    def left(word):
+        return text.get_charbox(whole.index(word))[0]
+
+    assert ["Mono" in font(word) for word in ("Call", "q", "def", "Last")] == [False, True, True, False]
+    assert left("def") < left("return") == pytest.approx(left("x ="))
+    assert left("Last") == left("Call") < left("Within")
+    assert "2. Last" in whole
+    ends = [text.get_charbox(place)[2] for place, letter in enumerate(whole) if letter == "z"]
+    assert len(ends) == 300
+    assert max(ends) < 595 - 60  # the right margin, in points
+
+
+def test_a_pdf_has_its_code_without_a_monospaced_font_and_over_pages(install_font):
+    lines = [f"line {number};" for number in range(150)]
+    text = pdf_text(Page(blocks=(Code(text="\n".join(lines)),)))
+    assert all(line in text for line in lines)
+
+
+def test_word_keeps_code_and_steps():
+    document = docx.Document(io.BytesIO(export(STEPS, "docx")))
+    heading, first, nested, code, _, _ = document.paragraphs
+    assert heading.style.name == "Heading 3"
+    assert (code.text, code.style.font.name) == (PROGRAM, "Consolas")
+    assert [(run.text, run.font.name) for run in first.runs] == [("Call ", None), ("q  k", "Consolas")]
+    assert nested.paragraph_format.left_indent.pt == 36
+    assert document.part.numbering_part.element.xpath("//w:startOverride/@w:val") == ["1", "1", "2"]
+
+
+@pytest.mark.parametrize("width", [12, 70])
+def test_a_table_of_many_columns_loses_no_cell(install_font, width):
+    cells = [plain("Q"), *[plain("several words " * 3 + "Q")] * (width - 1)]
+    page = Page(blocks=(Table(rows=([plain("")] * width, cells)),))
+    assert pdf_text(page).count("Q") == width
+    word = docx.Document(io.BytesIO(export(page, "docx")))
+    assert "".join(word.element.xpath("//w:t/text()")).count("Q") == width
+    assert bool(word.tables) == (width == 12)
+
+
+def test_csv_keeps_inline_code():
+    cell = (Span(text="Run "), Span(text="a | b", code=True))
+    assert cells(Page(blocks=(Table(rows=((cell,),)),))) == [["Run a | b"]]
