@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from bot.replies import blocks
@@ -37,6 +37,7 @@ class Narrator:
         self._lines: asyncio.Queue[Narration | None] = asyncio.Queue()
         self._progress: Progress | None = None
         self._progressed = asyncio.Event()
+        self._previewed = asyncio.Event()  # a preview has come that no update has carried
         self._current: _Status | None = None
         self._updating = asyncio.Lock()
         self._narrating = tasks.create_task(self._narrate())
@@ -47,7 +48,10 @@ class Narrator:
             self._progress = None
             self._lines.put_nowait(event)
         else:
-            self._progress = event
+            earlier = self._progress.preview if self._progress else ()
+            self._progress = replace(event, preview=event.preview or earlier)
+            if self._progress.preview != earlier:
+                self._previewed.set()
             self._progressed.set()
 
     async def finish(self, *, at_once: bool = False) -> None:
@@ -102,9 +106,12 @@ class Narrator:
         while await self._progressed.wait():
             self._progressed.clear()
             if self._current and self._progress:
+                self._previewed.clear()
                 async with self._updating:
                     await self._update()
-                await asyncio.sleep(SECONDS_BETWEEN_UPDATES)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(SECONDS_BETWEEN_UPDATES):
+                        await self._previewed.wait()
 
     async def _update(self) -> None:
         slack = self._poster.slack

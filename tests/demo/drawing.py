@@ -3,11 +3,13 @@
 from rich import box
 from rich.console import Group
 from rich.padding import Padding
+from rich.panel import Panel
+from rich.rule import Rule
 from rich.style import Style
 from rich.table import Column, Table
 from rich.text import Text
 
-from tests.standins.slack.screen import Shown, read
+from tests.standins.slack.screen import Shown, markers, read
 
 
 def draw(message):
@@ -40,19 +42,27 @@ def _block(block):
             yield Text(block["title"], "bold")
             for series in block["chart"]["series"]:
                 yield from (Text(f"{series['name']}, {p['label']}: {p['value']:g}") for p in series["data"])
+        case "divider":
+            yield Rule(style="dim")
         case "rich_text":
-            yield from (_list(e) if e["type"] == "rich_text_list" else _inline(e) for e in block["elements"])
+            yield from map(_prose, block["elements"])
 
 
-def _list(element):
-    grid = Table.grid(padding=(0, 1))
-    for number, item in enumerate(element["elements"], element.get("offset", 0) + 1):
-        grid.add_row(f"{number}." if element["style"] == "ordered" else "•", _inline(item))
-    return grid
+def _prose(element):
+    match element["type"]:
+        case "rich_text_list":
+            grid = Table.grid(padding=(0, 1))
+            for marker, item in zip(markers(element), element["elements"], strict=True):
+                grid.add_row(marker, _inline(item))
+            return grid
+        case "rich_text_preformatted":
+            return Panel(Text(read(element), overflow="fold"), border_style="dim")
+    return _inline(element)
 
 
 def _inline(node):
     if "elements" in node:
         return Text.assemble(*map(_inline, node["elements"]))
-    link = {"link": node["url"], "color": "blue"} if "url" in node else {}
-    return Text(node["text"], Style(**node.get("style", {}), **link))
+    style = dict(node.get("style", {}))
+    colour = "red" if style.pop("code", False) else None
+    return Text(node["text"], Style(**style, link=node.get("url"), color="blue" if "url" in node else colour))

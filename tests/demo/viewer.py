@@ -42,8 +42,9 @@ class Viewer:
                 working = [reply for reply in self.thread.replies if "Stop" in reply.buttons]
                 if news or working:
                     deadline = time.monotonic() + quiet
-                progress = working[-1].text.partition("\n")[2] if working else ""
-                spinner.update(text=Text(f"{progress} (Ctrl-C stops the run)".strip(), "dim"))
+                _, progress, preview = [*(working[-1].text if working else "").split("\n", 2), "", ""][:3]
+                line = Text(f"{progress} (Ctrl-C stops the run)".strip(), "dim")
+                spinner.update(text=Text.assemble(line, f"\n{preview}".rstrip()))
                 time.sleep(0.05)
         if len(self._shown) == before:
             self.console.print("(The bot does not answer that.)\n", style="dim")

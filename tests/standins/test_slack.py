@@ -143,6 +143,13 @@ def test_the_app_reconnects_after_a_dropped_socket(connected):
     assert envelope.acked
 
 
+ITEM = {"type": "rich_text_section", "elements": [{"type": "text", "text": "a"}]}
+
+
+def rich(kind, child, **fields):
+    return {"type": "rich_text", "elements": [{"type": f"rich_text_{kind}", "elements": [child], **fields}]}
+
+
 @pytest.mark.parametrize(
     ("blocks", "error"),
     [
@@ -153,6 +160,10 @@ def test_the_app_reconnects_after_a_dropped_socket(connected):
         ([{"type": "markdown", "text": "# Heading\n" * 60}], "invalid_blocks"),
         ([section("x" * 3001)], "invalid_blocks"),
         ([section("x" * 3000)] * 5, "msg_blocks_too_long"),
+        ([rich("preformatted", {"type": "text", "text": ""})], "invalid_blocks"),
+        ([rich("preformatted", {"type": "user", "user_id": "U1"})], "invalid_blocks"),
+        ([rich("list", ITEM, style="bullet", indent=9)], "invalid_blocks"),
+        ([rich("list", ITEM, style="ordered", offset=-1)], "invalid_blocks"),
         ([table(["a", ""])], "invalid_blocks"),
         ([table(["a"]), table(["b"])], "invalid_blocks"),
         ([table(*[["a"]] * 101)], "invalid_blocks"),

@@ -7,6 +7,8 @@ from bot.replies.blocks.text import Json
 from specialists.documents.page import (
     Block,
     Chart,
+    Code,
+    Divider,
     Heading,
     Items,
     Note,
@@ -27,6 +29,8 @@ def content(page: Page) -> list[Json]:
         if is_prose and under_heading:
             # Sharing a block keeps a heading in the same message as what it heads.
             drawn[0] = prose.rich_text(*blocks.pop()["elements"], *drawn[0]["elements"])
+        elif is_prose and isinstance(block, Items | Code) and _is_prose(blocks[-1:]):
+            drawn[:1] = prose.joined([blocks.pop(), drawn[0]])
         elif is_prose and isinstance(block, Heading | Paragraph) and _is_prose(blocks[-1:]):
             drawn[0] = prose.after_blank_line(drawn[0])
         under_heading = isinstance(block, Heading) and _is_prose(drawn) and not under_heading
@@ -45,7 +49,11 @@ def _draw(block: Block) -> list[Json]:
         case Paragraph():
             return prose.paragraph(block.text)
         case Items():
-            return list(prose.listing(block.items, block.numbered))
+            return prose.items(block)
+        case Code():
+            return prose.code(block.text)
+        case Divider():
+            return [{"type": "divider"}]
         case Quotation():
             return prose.paragraph(plain(block.text), "rich_text_quote")
         case Table():

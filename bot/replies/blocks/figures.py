@@ -6,7 +6,8 @@ from itertools import zip_longest
 
 from bot.replies.blocks import limits, prose
 from bot.replies.blocks.text import Json, inline, shorten
-from specialists.documents.page import Chart, Heading, Span, Table, Text, plain
+from specialists.documents.markdown import emboldened, table_as_lists
+from specialists.documents.page import Chart, Heading, Page, Span, Table, Text, plain
 
 _TITLE_LENGTH = 50
 _LABEL_LENGTH = 20
@@ -23,17 +24,25 @@ def table(block: Table) -> list[Json]:
     head, *body = [(*row, *[()] * (width - len(row))) for row in block.rows]
     if _is_wordy(head, body):
         head, body, width = head[1:], [_labelled(row) for row in body], width - 1
-    header = [_cell(_bold(text)) for text in head]
+    header = [_cell(emboldened(text)) for text in head]
     rows = [[_cell(text) for text in row] for row in body]
     room = min(limits.TABLE_SIZE, limits.SHOWN) - limits.size(header)
     if width > limits.TABLE_COLUMNS or max(map(limits.size, rows), default=0) > room:
-        return _as_lists(head, body)
+        return prose.joined(drawn for items in table_as_lists(block) for drawn in prose.items(items))
     least = room // (limits.TABLE_ROWS - 1) + 1  # so that short rows run out of room in time, too
     parts = limits.batches(rows, room, lambda row: max(limits.size(row), least))
     return [
         {"type": "table", "column_settings": [{"is_wrapped": True}] * width, "rows": [header, *part]}
         for part in list(parts) or [[]]
     ]
+
+
+def with_one_table(page: Page) -> Page:
+    """Slack takes one table in a message. The one with the most cells stays, and the others become lists."""
+    tables = (block for block in page.blocks if isinstance(block, Table))
+    kept = max(tables, key=lambda each: sum(map(len, each.rows)), default=None)
+    parts = (table_as_lists(b) if isinstance(b, Table) and b is not kept else [b] for b in page.blocks)
+    return Page(blocks=tuple(block for part in parts for block in part))
 
 
 def chart(block: Chart) -> list[Json]:
@@ -61,10 +70,6 @@ def chart(block: Chart) -> list[Json]:
     ]
 
 
-def _bold(text: Text) -> Text:
-    return tuple(span.model_copy(update={"bold": True}) for span in text)
-
-
 def _is_wordy(head: Sequence[Text], body: Sequence[Sequence[Text]]) -> bool:
     """A matrix in sentences. On a phone there is no room for its column of labels."""
     lengths = [len(_words(cell)) for row in body for cell in row[1:]]
@@ -72,8 +77,8 @@ def _is_wordy(head: Sequence[Text], body: Sequence[Sequence[Text]]) -> bool:
 
 
 def _labelled(row: Sequence[Text]) -> tuple[Text, ...]:
-    label = Span(text=f"{_words(row[0])}\n", italic=True)
-    return tuple((label, *cell) for cell in row[1:])
+    label = [span.model_copy(update={"italic": True}) for span in row[0]]
+    return tuple((*label, Span(text="\n"), *cell) for cell in row[1:])
 
 
 def _words(text: Text) -> str:
@@ -85,16 +90,6 @@ def _cell(text: Text) -> Json:
     if not any(element["text"].strip() for element in elements):
         return {"type": "raw_text", "text": "–"}  # Slack refuses an empty cell
     return prose.rich_text(prose.section(elements))
-
-
-def _as_lists(head: Sequence[Text], body: Sequence[Sequence[Text]]) -> list[Json]:
-    return [
-        block
-        for row in body or [[()] * len(head)]
-        for block in prose.listing(
-            [(*_bold(name), Span(text=": "), *cell) for name, cell in zip(head, row, strict=True)], False
-        )
-    ]
 
 
 def _label(text: str) -> str:

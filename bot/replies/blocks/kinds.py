@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.replies.blocks import actions, controls, limits, prose
+from bot.replies.blocks import actions, controls, figures, limits, prose
 from bot.replies.blocks.actions import Press
 from bot.replies.blocks.content import content
 from bot.replies.blocks.message import Message, with_preview
@@ -17,12 +17,15 @@ _PAGES_SHOWN = 4
 def status(
     text: str, request_id: str, phrases: Phrases, progress: Progress | None = None, working: bool = False
 ) -> Message:
-    """A line of narration. While `working`, it has the latest progress and a Stop button."""
+    """A line of narration. While `working`, it has the latest progress, any preview and a Stop button."""
     line = _line(text)
     if not working:
         return with_preview(line)
     stop = controls.row(controls.button(phrases("stop"), actions.STOP, Press(request_id)))
-    return Message(with_preview(line).text, [*line, *(_progress(progress) if progress else []), stop])
+    top = [*line, *(_progress(progress) if progress else [])]
+    # Whole or not at all: the first half of a paragraph may say the opposite of the whole.
+    preview = prose.paragraph(progress.preview if progress else ())
+    return Message(with_preview(line).text, _fitted([*top, *preview, stop]) or [*top, stop])
 
 
 def failure(text: str, request_id: str, phrases: Phrases) -> Message:
@@ -35,16 +38,14 @@ def document(reply: Reply, request_id: str, phrases: Phrases, page: Page | None 
 
     `page` is shown in place of the reply's own: its lead, when the whole has gone as a file.
     """
-    blocks = content(page or reply.page)
+    blocks = content(figures.with_one_table(page or reply.page))
     if reply.choices:
         blocks.append(controls.choices(reply.choices, request_id))
     if reply.kind == "document":
         has_table = any(isinstance(block, Table) for block in reply.page.blocks)
         blocks += [controls.papers(request_id, phrases, has_table), controls.feedback(request_id)]
-    if not limits.fits(blocks):
-        # Links that open at the top of a page are a smaller loss than a document that is only a file.
-        blocks = _with_short_links(blocks)
-    return with_preview(blocks) if limits.fits(blocks) else None
+    fitted = _fitted(blocks)
+    return None if fitted is None else with_preview(fitted)
 
 
 def pages(page: Page) -> list[Message]:
@@ -67,6 +68,14 @@ def _line(text: str) -> list[Json]:
 def _progress(progress: Progress) -> list[Json]:
     latest = [shorten(page.text, 40) for page in progress.pages[-_PAGES_SHOWN:]]
     return prose.note(" · ".join(filter(None, [shorten(progress.text, 300), *latest])))
+
+
+def _fitted(blocks: list[Json]) -> list[Json] | None:
+    """The blocks in a form that one message holds, if there is one."""
+    if not limits.fits(blocks):
+        # Links that open at the top of a page are a smaller loss than a document that is only a file.
+        blocks = _with_short_links(blocks)
+    return blocks if limits.fits(blocks) else None
 
 
 def _with_short_links(node: Any) -> Any:

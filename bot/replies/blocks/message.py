@@ -1,14 +1,21 @@
 """One Slack message, and the same content without blocks for when Slack refuses them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from bot.replies.blocks import limits
 from bot.replies.blocks.text import Json, cut, escape, shorten
 
 _PREVIEW_LENGTH = 300
+_FENCE = "```"
 
-Run = tuple[str, str | None]  # unescaped text, and the address that it links to
+
+class Run(NamedTuple):
+    text: str  # unescaped
+    url: str | None = None
+    code: Literal["inline", "block"] | None = None
 
 
 @dataclass(frozen=True)
@@ -27,18 +34,33 @@ class Message:
 
 def with_preview(blocks: list[Json]) -> Message:
     """The message for these blocks, with their first words as its notification."""
-    opening = " ".join("".join(text for text, _ in line) for line in _lines(blocks[:3]))
+    opening = " ".join("".join(run.text for run in line) for line in _lines(blocks[:3]))
     return Message(escape(shorten(opening, _PREVIEW_LENGTH)) or "–", blocks)
 
 
 def _markup(line: Iterable[Run]) -> Iterator[list[str]]:
     """A line in parts that each fit a message, never split inside a link or an escape."""
-    tokens = [
-        f"<{url}|{escape(piece)}>".replace("\n", " ") if url else escape(piece)
-        for text, url in (*line, ("\n", None))
-        for piece in cut(text, 500)
-    ]
+    tokens = [token for run in (*line, Run("\n")) for token in _tokens(run)]
     return limits.batches(tokens, limits.TEXT, len)
+
+
+def _tokens(run: Run) -> Iterator[str]:
+    if run.code == "block":
+        yield from _fenced(run.text)
+        return
+    for piece in map(escape, cut(run.text, 500)):
+        if run.url:
+            yield f"<{run.url}|{piece}>".replace("\n", " ")
+        else:
+            yield f"`{piece}`" if run.code and "`" not in piece else piece
+
+
+def _fenced(code: str) -> Iterator[str]:
+    """Slack has no escape for a fence inside code, so a space of no width breaks it up."""
+    unfenced = re.sub(r"(?<=``)(?=`)", "\u200b", code)
+    pieces = map(escape, cut(unfenced, 700, after="\n"))  # escaping makes text up to five times as long
+    for batch in limits.batches(pieces, limits.TEXT - len(f"{_FENCE}\n\n{_FENCE}"), len):
+        yield "\n".join([_FENCE, "".join(batch).removesuffix("\n"), _FENCE])
 
 
 def _lines(blocks: Iterable[Json]) -> Iterator[list[Run]]:
@@ -49,26 +71,32 @@ def _lines(blocks: Iterable[Json]) -> Iterator[list[Run]]:
                     yield from _prose_lines(element)
             case "header" | "context":
                 yield _runs(block.get("text", block))
+            case "divider":
+                yield [Run("———")]
             case "table":
                 for row in block["rows"]:
-                    runs = [run for cell in row for run in ((" | ", None), *_runs(cell))]
-                    yield [(text.replace("\n", " · "), url) for text, url in runs[1:]]
+                    runs = [run for cell in row for run in (Run(" | "), *_runs(cell))]
+                    yield [run._replace(text=run.text.replace("\n", " · ")) for run in runs[1:]]
             case "data_visualization":
-                yield [(block["title"], None)]
+                yield [Run(block["title"])]
                 for series in block["chart"]["series"]:
                     points = ", ".join(f"{point['label']} {point['value']:.15g}" for point in series["data"])
-                    yield [(f"{series['name']}: {points}", None)]
+                    yield [Run(f"{series['name']}: {points}")]
 
 
 def _prose_lines(element: Json) -> Iterator[list[Run]]:
-    if element["type"] != "rich_text_list":
-        yield _runs(element)
-        return
-    for number, item in enumerate(element["elements"], element.get("offset", 0) + 1):
-        yield [(f"{number}. " if element["style"] == "ordered" else "• ", None), *_runs(item)]
+    match element["type"]:
+        case "rich_text_preformatted":
+            yield [Run("".join(run.text for run in _runs(element)), code="block")]
+        case "rich_text_list":
+            margin = "    " * element.get("indent", 0)
+            for number, item in enumerate(element["elements"], element.get("offset", 0) + 1):
+                yield [Run(margin + (f"{number}. " if element["style"] == "ordered" else "• ")), *_runs(item)]
+        case _:
+            yield _runs(element)
 
 
 def _runs(node: Json) -> list[Run]:
     if "elements" in node:
         return [run for child in node["elements"] for run in _runs(child)]
-    return [(node["text"], node.get("url"))]
+    return [Run(node["text"], node.get("url"), "inline" if node.get("style", {}).get("code") else None)]

@@ -1,10 +1,11 @@
-"""Headings, paragraphs, lists and small print as blocks. In rich text, text cannot be markup."""
+"""Headings, paragraphs, lists, code and small print as blocks. In rich text, text cannot be markup."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from bot.replies.blocks.limits import PIECE, batches, size
+from bot.replies.blocks.limits import LIST_INDENT, PIECE, batches, size
 from bot.replies.blocks.text import Json, cut, inline, plain_text
-from specialists.documents.page import Heading, Span, Text
+from specialists.documents.markdown import verbatim
+from specialists.documents.page import Heading, Items, Span, Text
 
 _HEADER_LENGTH = 150
 _NOTE_LENGTH = 2000
@@ -34,6 +35,21 @@ def heading(block: Heading) -> list[Json]:
     return paragraph([Span(text=block.text, bold=True)])
 
 
+def code(text: str) -> list[Json]:
+    return [
+        rich_text(section([{"type": "text", "text": piece}], "rich_text_preformatted"))
+        for piece in cut(verbatim(text), PIECE, after="\n")
+    ]
+
+
+def joined(blocks: Iterable[Json]) -> list[Json]:
+    """Blocks of rich text as fewer blocks. A list is drawn as nested only in the block of its parent."""
+    return [
+        rich_text(*(element for block in batch for element in block["elements"]))
+        for batch in batches(blocks, PIECE)
+    ]
+
+
 def note(text: str) -> list[Json]:
     return [
         {"type": "context", "elements": [plain_text(piece, _NOTE_LENGTH)]}
@@ -41,14 +57,22 @@ def note(text: str) -> list[Json]:
     ]
 
 
-def listing(items: Sequence[Text], numbered: bool) -> Iterator[Json]:
+def items(block: Items) -> list[Json]:
+    if block.numbered and block.start < 1:  # Slack counts from 1
+        numbered = [(Span(text=f"{n}. "), *item) for n, item in enumerate(block.items, block.start)]
+        return list(listing(numbered, False, indent=block.indent))
+    return list(listing(block.items, block.numbered, block.start, block.indent))
+
+
+def listing(items: Sequence[Text], numbered: bool, start: int = 1, indent: int = 0) -> Iterator[Json]:
     """An empty item keeps its place, because citations refer to the numbers."""
-    done = 0
+    done = start - 1
+    nesting = {"indent": min(indent, LIST_INDENT)} if indent else {}
     for batch in batches((inline(item) or inline([Span(text="–")]) for item in items), PIECE):
         # Only an item that is alone in its batch can be too long. Its rest follows as paragraphs.
         first, *rest = batches(batch[0], PIECE) if size(batch) > PIECE else [batch[0]]
         element = section([section(item) for item in (first, *batch[1:])], "rich_text_list")
         style = {"style": "ordered", "offset": done} if numbered else {"style": "bullet"}
-        yield rich_text(element | style)
+        yield rich_text(element | style | nesting)
         yield from (rich_text(section(run)) for run in rest)
         done += len(batch)

@@ -26,11 +26,12 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 
-def cut(text: str, size: int) -> Iterator[str]:
-    """Pieces that add up to the text, ending at a space where there is one."""
+def cut(text: str, size: int, after: str = " ") -> Iterator[str]:
+    """Pieces that add up to the text, each ending with `after` where there is one, or else a space."""
     start = 0
     while len(text) - start > size:
-        end = text.rfind(" ", start, start + size) + 1 or start + size
+        limit = start + size
+        end = text.rfind(after, start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
         yield text[start:end]
         start = end
     if text:
@@ -53,7 +54,7 @@ def without_passage(url: str) -> str:
 
 def _elements(span: Span) -> Iterator[Json]:
     text = _INVISIBLE.sub("", span.text)
-    style = {name: True for name, on in (("bold", span.bold), ("italic", span.italic)) if on}
+    style = {name: True for name in ("bold", "italic", "code") if getattr(span, name)}
     common: Json = {"type": "text", "style": style} if style else {"type": "text"}
     if span.url and (address := _ADDRESS.match(span.url)) and (url := _target(span.url)):
         common |= {"type": "link", "url": url}

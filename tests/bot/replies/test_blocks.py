@@ -8,6 +8,8 @@ from bot.replies import blocks
 from bot.replies.blocks import actions
 from specialists.documents.page import (
     Chart,
+    Code,
+    Divider,
     Heading,
     Items,
     Note,
@@ -22,7 +24,7 @@ from specialists.documents.page import (
 )
 from specialists.documents.wording import phrases_for
 from specialists.host import Progress, Reply
-from tests.standins.slack.blocks import check_message
+from tests.standins.slack.blocks import check_message, walk
 from tests.standins.slack.screen import Shown
 
 PHRASES = phrases_for("en")
@@ -34,12 +36,22 @@ traps = st.sampled_from(
 words = st.lists(traps | st.text(max_size=8), max_size=4).map("".join)
 lengthy = words | st.builds(lambda text, times: text * times, words, st.sampled_from([40, 900]))
 urls = st.none() | st.sampled_from([SOURCE, "!channel", "@U1", "javascript:x"]) | words.map(SOURCE.__add__)
-texts = st.lists(st.builds(Span, text=lengthy, url=urls, bold=st.booleans()), max_size=3).map(tuple)
+texts = st.lists(
+    st.builds(Span, text=lengthy, url=urls, bold=st.booleans(), code=st.booleans()), max_size=3
+).map(tuple)
 series = st.builds(Series, name=words, values=st.lists(st.floats(), min_size=1, max_size=2))
 any_block = st.one_of(
-    st.builds(Heading, text=lengthy, level=st.sampled_from([1, 2])),
+    st.builds(Heading, text=lengthy, level=st.sampled_from([1, 2, 3])),
     st.builds(Paragraph, text=texts),
-    st.builds(Items, items=st.lists(texts, max_size=3), numbered=st.booleans()),
+    st.builds(
+        Items,
+        items=st.lists(texts, max_size=3),
+        numbered=st.booleans(),
+        start=st.integers(0, 3),
+        indent=st.integers(0, 12),
+    ),
+    st.builds(Code, text=lengthy, language=words),
+    st.just(Divider()),
     st.builds(Quotation, text=lengthy),
     st.builds(Note, text=lengthy),
     st.builds(Table, rows=st.lists(st.lists(texts, max_size=3), max_size=3)),
@@ -97,6 +109,7 @@ def test_status_and_failure_take_any_text(text, detail):
         lambda names: [Paragraph(text=plain(" and so on & on ".join(names)))],
         lambda names: [Items(items=[plain(name * 20) for name in names], numbered=True)],
         lambda names: [Items(items=[plain(" and so on ".join(names))])],
+        lambda names: [Code(text=" && so && on && ".join(names))],
         lambda names: [Table(rows=[[plain(name)] for name in names])],
         lambda names: [Table(rows=[[plain(name) for name in names]] * 2)],
         lambda names: [Table(rows=[[plain("Head")], [plain(" and so on and on and on ".join(names))]])],
@@ -222,3 +235,63 @@ def test_two_subjects_in_sentences_share_the_width_of_a_phone():
     long = "It is free for one person, and teams pay for each member."
     assert drawn(long, long) == [["A", "B"], [f"Price\n{long}"] * 2]
     assert drawn("$4", "$8") == [["–", "A", "B"], ["Price", "$4", "$8"]]
+
+
+@given(st.lists(st.text("a\t <&>*@", max_size=60), min_size=1, max_size=8), st.sampled_from([1, 90]))
+def test_code_arrives_as_it_was_and_is_split_only_at_line_ends(lines, times):
+    code = "\n".join([*lines * times, "end"])
+    rich, bare = (
+        [part for shown in messages for part in shown.code]
+        for messages in both_ways(page_of(Code(text=code)))
+    )
+    assert "".join(rich) == "\n".join(bare) == code
+    assert all(part.endswith("\n") for part in rich[:-1])
+
+
+def test_a_fence_inside_code_does_not_end_it():
+    code = "````\n*a*\n```"
+    (rich,), (bare,) = both_ways(page_of(Code(text=code)))
+    assert rich.code == [part.replace("\u200b", "") for part in bare.code] == [code]
+
+
+def test_steps_are_nested_and_count_on_after_code():
+    (rich,), (bare,) = both_ways(
+        page_of(
+            Items(items=[plain("Back up")], numbered=True, start=0),
+            Items(items=[plain("Install")], numbered=True),
+            Items(items=[(Span(text="with "), Span(text="pip", code=True))], indent=1),
+            Code(text="pip install rq"),
+            Items(items=[plain("Run")], numbered=True, start=2),
+            Divider(),
+        )
+    )
+    assert rich.text == "• 0. Back up\n1. Install\n    • with pip\npip install rq\n2. Run\n———"
+    assert bare.text == "• 0. Back up\n1. Install\n    • with `pip`\n```\npip install rq\n```\n2. Run\n———"
+    assert [block["type"] for block in rich.blocks] == ["rich_text", "divider"]
+    assert {"type": "text", "text": "pip", "style": {"code": True}} in walk(rich.blocks)
+
+
+def test_an_answer_with_two_tables_and_five_code_blocks_is_one_message():
+    cited = (Span(text="several words " * 22), Span(text="[1]", url=f"{SOURCE}#:~:text={'word%20' * 15}"))
+    code = "queue.enqueue(send_report, retry=Retry(max=3))\n" * 8
+    steps = [
+        (Heading(text="Step", level=3), Paragraph(text=cited), Items(items=[cited]), Code(text=code))
+    ] * 5
+    small = Table(
+        rows=[map(plain, row) for row in (("", "Price", "Seats"), ("Free", "$0"), ("Pro", "$8", "5"))]
+    )
+    page = page_of(small, *(block for step in steps for block in step), matrix(4, 3))
+    shown = seen(blocks.document(Reply(kind="document", page=page), "1", PHRASES))
+    assert (shown.code, len(shown.table)) == ([code] * 5, 5)
+    assert shown.text.startswith(
+        "• Free\n    • Price: $0\n    • Seats: \n• Pro\n    • Price: $8\n    • Seats: 5"
+    )
+
+
+def test_a_preview_is_shown_whole_or_not_at_all():
+    def status(words):
+        progress = Progress("Checking", preview=(Span(text="word " * words), Span(text="[1]", url=SOURCE)))
+        return seen(blocks.status("Writer.", "1", PHRASES, progress, working=True))
+
+    assert (status(1000).text.count("word"), status(1000).links) == (1000, [SOURCE])
+    assert (status(3000).text, status(3000).buttons) == ("Writer.\nChecking", ["Stop"])

@@ -1,4 +1,4 @@
-"""A holder stalls, is replaced, and what it was sending lands after its successor has finished."""
+"""Status replies: what they show while a step runs, and that none is left open."""
 
 import asyncio
 
@@ -12,6 +12,7 @@ from bot.runs import closings, inbox, line
 from bot.runs.keys import Thread
 from bot.runs.orders import Help
 from bot.runs.record import Lost
+from specialists.documents.page import Span
 from specialists.documents.wording import Phrases
 from specialists.host import Narration, Progress
 
@@ -70,3 +71,25 @@ async def test_the_pane_is_not_left_processing(slack, workspace, store):
 
     await Poster(workspace.slack, record, workspace.me.user).abandon()
     assert shown.status == "active"
+
+
+async def test_a_preview_does_not_wait_for_the_pause_and_goes_with_the_stop_button(
+    slack, workspace, thread, record, monkeypatch
+):
+    monkeypatch.setattr("bot.replies.narrator.SECONDS_BETWEEN_UPDATES", 3600)
+    preview = (Span(text="It is free. "), Span(text="[1]", url="https://a.example/"))
+
+    async with asyncio.TaskGroup() as tasks:
+        narrator = Narrator(Poster(workspace.slack, record, workspace.me.user), thread.ts, Phrases, tasks)
+        narrator.emit(Narration("writer", "Writer."))
+        narrator.emit(Progress("Writing"))
+        await asyncio.to_thread(slack.wait_for, lambda: slack.called("chat.update"))
+        narrator.emit(Progress("Writing", preview=preview))
+        narrator.emit(Progress("Checking"))
+        await asyncio.to_thread(slack.wait_for, lambda: "free" in thread.text)
+        (status,) = thread.replies
+        assert (status.text, status.links) == ("Writer.\nChecking\nIt is free. [1]", ["https://a.example/"])
+        await narrator.finish()
+
+    await close_all(workspace)
+    assert (thread.text, thread.buttons) == ("Writer.", [])

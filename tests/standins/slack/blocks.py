@@ -32,6 +32,12 @@ def number(value):
     need(type(value) in (int, float) and math.isfinite(value), "must be a number")
 
 
+def whole(most=math.inf):
+    return lambda value: need(
+        type(value) is int and 0 <= value <= most, f"must be a whole number, 0 to {most}"
+    )
+
+
 def many(check, most=math.inf, least=1):
     def each(values):
         need(isinstance(values, list) and least <= len(values) <= most, f"must have {least} to {most} items")
@@ -121,21 +127,24 @@ def chart_rule(chart):
 
 FLAG = one_of(True, False)
 STYLE = {"style": shape({}, dict.fromkeys(("bold", "italic", "strike", "code"), FLAG))}
+TEXT = shape({"text": string()}, STYLE)
+LINK = shape({"url": string(3000)}, {"text": string()} | STYLE)
 INLINE = typed(
-    text=shape({"text": string()}, STYLE),
-    link=shape({"url": string(3000)}, {"text": string()} | STYLE),
+    text=TEXT,
+    link=LINK,
     user=shape({"user_id": string()}, STYLE),
     channel=shape({"channel_id": string()}, STYLE),
     broadcast=shape({"range": one_of("here", "channel", "everyone")}),
     emoji=shape({"name": string()}),
     date=shape({"timestamp": number, "format": string()}, {"fallback": string()}),
 )
-RUN = shape({"elements": many(INLINE)}, {"border": number})
+RUN = shape({"elements": many(INLINE)}, {"border": whole(1)})
+CODE = shape({"elements": many(typed(text=TEXT, link=LINK))}, {"border": whole(1)})
 LIST = shape(
     {"style": one_of("bullet", "ordered"), "elements": many(typed(rich_text_section=RUN))},
-    dict.fromkeys(("indent", "offset", "border"), number),
+    {"indent": whole(8), "offset": whole(), "border": whole(1)},
 )
-PROSE = typed(rich_text_section=RUN, rich_text_quote=RUN, rich_text_preformatted=RUN, rich_text_list=LIST)
+PROSE = typed(rich_text_section=RUN, rich_text_quote=RUN, rich_text_preformatted=CODE, rich_text_list=LIST)
 RICH_TEXT = block({"elements": many(PROSE)})
 OPTION = shape({"text": plain(75), "value": string(150)}, {"description": plain(75)})
 CHOSEN = {"initial_option": OPTION}

@@ -8,6 +8,7 @@ from tests.standins.slack.blocks import walk
 from tests.standins.slack.workspace import BOT_USER
 
 TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+FENCED = re.compile(r"```\n?(.*?)\n?```", re.DOTALL)
 
 
 def wait_for(predicate, timeout=20, describe=lambda: ""):
@@ -25,6 +26,13 @@ def from_markup(text):
     return shown.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
+def markers(items):
+    """The number or bullet of each item in a list, after its indentation."""
+    numbers = enumerate(items["elements"], items.get("offset", 0) + 1)
+    margin = "    " * items.get("indent", 0)
+    return [margin + (f"{number}." if items["style"] == "ordered" else "•") for number, _ in numbers]
+
+
 def read(node):
     """The words of a block, without its controls."""
     kind = node["type"]
@@ -35,8 +43,11 @@ def read(node):
         case "rich_text_section" | "rich_text_quote" | "rich_text_preformatted":
             return "".join(children)
         case "rich_text_list":
-            numbers = enumerate(children, node.get("offset", 0) + 1)
-            return "\n".join(f"{n}. {c}" if node["style"] == "ordered" else f"• {c}" for n, c in numbers)
+            return "\n".join(
+                f"{marker} {child}" for marker, child in zip(markers(node), children, strict=True)
+            )
+        case "divider":
+            return "———"
         case "table":
             return "\n".join(" | ".join(map(read, row)) for row in node["rows"])
         case "header" | "section" | "input":
@@ -85,6 +96,13 @@ class Shown:
     def table(self):
         tables = [block for block in self.blocks if block["type"] == "table"]
         return [[read(cell) for cell in row] for table in tables for row in table["rows"]]
+
+    @property
+    def code(self):
+        """The text of each code block."""
+        if not self.blocks:
+            return [from_markup(code) for code in FENCED.findall(self.raw.get("text", ""))]
+        return [read(node) for node in walk(self.blocks) if node.get("type") == "rich_text_preformatted"]
 
     @property
     def reactions(self):
