@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 import structlog
-from rich.console import Console
+from rich.console import Console, Group
 from rich.prompt import IntPrompt
 from rich.text import Text
 
@@ -20,7 +20,7 @@ from specialists.chains.outcome import outcome
 from specialists.chains.papers import export_page
 from specialists.disk import check_out
 from specialists.documents.markdown import to_markdown
-from specialists.documents.page import saying
+from specialists.documents.page import Page, Paragraph, saying
 from specialists.documents.wording import phrases_for
 from specialists.engine import open_engine
 from specialists.failures import Failure
@@ -70,12 +70,17 @@ def _progress() -> Iterator[Callable[[Event], None]]:
         yield lambda event: None
         return
     with console.status("") as status:
+        preview = Page(blocks=())
 
         def show(event: Event) -> None:
+            nonlocal preview
             line = Text("".join(filter(str.isprintable, event.text)), style="dim")
             if isinstance(event, Narration):
                 console.print(line)
-            status.update("" if isinstance(event, Narration) else line)
+                line, preview = Text(), Page(blocks=())
+            elif event.preview:
+                preview = Page(blocks=(Paragraph(text=event.preview),))
+            status.update(Group(line, draw(preview)))
 
         yield show
 

@@ -1,5 +1,6 @@
-"""A page in the terminal. Strings enter only as rich Text, so none is read as markup."""
+"""A page in the terminal. Strings enter only as rich Text or Segment, so none is read as markup."""
 
+from dataclasses import dataclass
 from itertools import cycle
 from typing import assert_never
 
@@ -7,14 +8,18 @@ from rich import box
 from rich import table as tables
 from rich import text as texts
 from rich.bar import Bar
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
+from rich.rule import Rule
+from rich.segment import Segment, Segments
 from rich.style import Style
 
-from specialists.documents.markdown import address, chart_table, figure, printable
+from specialists.documents.markdown import address, chart_table, figure, span_text, table_as_lists, verbatim
 from specialists.documents.page import (
     Block,
     Chart,
+    Code,
+    Divider,
     Heading,
     Items,
     Note,
@@ -30,10 +35,38 @@ from specialists.documents.page import (
 _COLOURS = ("cyan", "yellow", "green", "magenta", "red", "blue")
 _LEVELS = "▁▂▃▄▅▆▇█"
 _CHART_WIDTH = 40
+_CODE_COLOUR = "green"
+_LIST_INDENT, _DEEPEST_LIST = 3, 8
+_NARROWEST_COLUMN = 8  # with its padding and rule
+
+
+class _Uncropped(Segment):
+    """A line that claims no width, so that rich does not cut it at the edge and the terminal wraps it."""
+
+    @property
+    def cell_length(self) -> int:
+        return 0
+
+
+@dataclass
+class _TableOrLists:
+    table: Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if max(map(len, self.table.rows), default=0) * _NARROWEST_COLUMN > options.max_width:
+            yield from map(_items, table_as_lists(self.table))
+        else:
+            yield _table(self.table)
 
 
 def draw(page: Page) -> RenderableType:
-    return Group(*[part for block in page.blocks for part in (texts.Text(), _block(block))][1:])
+    parts: list[RenderableType] = []
+    for before, block in zip((None, *page.blocks), page.blocks, strict=False):
+        is_one_list = isinstance(before, Items) and isinstance(block, Items) and before.indent + block.indent
+        if before and not is_one_list:
+            parts.append(texts.Text())
+        parts.append(_block(block))
+    return Group(*parts)
 
 
 def _block(block: Block) -> RenderableType:
@@ -44,10 +77,14 @@ def _block(block: Block) -> RenderableType:
             return _text(block.text)
         case Items():
             return _items(block)
+        case Code():
+            return _code(block.text)
+        case Divider():
+            return Rule(style="dim")
         case Quotation():
             return Padding(_text(plain(block.text), "italic"), (0, 4), expand=False)
         case Table():
-            return _table(block)
+            return _TableOrLists(block)
         case Chart():
             picture = _bars(block) if block.kind == "bar" else _lines(block)
             return Group(_text(plain(block.title), "bold"), picture)
@@ -61,9 +98,16 @@ def _text(text: Text, style: str = "") -> texts.Text:
     drawn = texts.Text(style=style, overflow="fold")
     for span in text:
         url = address(span)
-        look = Style(bold=span.bold or None, italic=span.italic or None, link=url, color=url and "cyan")
-        drawn.append(printable(span.text), look)
+        colour = "cyan" if url else _CODE_COLOUR if span.code else None
+        look = Style(bold=span.bold or None, italic=span.italic or None, link=url, color=colour)
+        drawn.append(span_text(span), look)
     return drawn
+
+
+def _code(code: str) -> RenderableType:
+    """No margin, frame or line break is added, so what is copied from the screen is the code."""
+    lines = (_Uncropped(line, Style(color=_CODE_COLOUR)) for line in verbatim(code).split("\n"))
+    return Segments(lines, new_lines=True)
 
 
 def _grid() -> tables.Table:
@@ -73,8 +117,9 @@ def _grid() -> tables.Table:
 def _items(items: Items) -> RenderableType:
     grid = _grid()
     grid.add_column(justify="right", no_wrap=True)
-    for number, item in enumerate(items.items, 1):
-        grid.add_row(texts.Text(f"{number}." if items.numbered else "•"), _text(item))
+    for number, item in enumerate(items.items, items.start):
+        margin = " " * _LIST_INDENT * min(items.indent, _DEEPEST_LIST)
+        grid.add_row(texts.Text(margin + (f"{number}." if items.numbered else "•")), _text(item))
     return grid
 
 

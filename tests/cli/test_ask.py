@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -5,9 +6,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 from typer.testing import CliRunner
 
+from cli.ask import _progress
 from cli.main import app
+from specialists.documents.page import plain
+from specialists.host import Narration, Progress
 from tests.conftest import ROOT
 from tests.standins.claude import Claude
 from tests.standins.web import Web
@@ -159,3 +164,18 @@ def test_the_command_loads_no_heavy_library_to_start():
     ).stdout
 
     assert not {"anthropic", "aiohttp", "duckdb", "pydantic", "redis", "slack_bolt"} & set(loaded.split())
+
+
+def test_the_live_status_keeps_the_preview_until_the_next_step(monkeypatch):
+    console = Console(file=io.StringIO(), force_terminal=True)
+    monkeypatch.setattr("cli.ask.Console", lambda **_: console)
+
+    def last_frame(*events):
+        with _progress() as show:
+            for event in events:
+                show(event)
+        return console.file.getvalue().rpartition("Checking")[2]
+
+    previewed = Progress("Writing", preview=plain("It is [red]free."))
+    assert "It is [red]free." in last_frame(previewed, Progress("Checking"))
+    assert "free" not in last_frame(previewed, Narration("next", "Next."), Progress("Checking"))

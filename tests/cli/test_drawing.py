@@ -1,10 +1,14 @@
 import io
+import re
 
+import pytest
 from rich.console import Console
 
 from cli.drawing import draw
 from specialists.documents.page import (
     Chart,
+    Code,
+    Divider,
     Heading,
     Items,
     Note,
@@ -39,12 +43,14 @@ def test_no_string_is_markup_or_a_terminal_escape():
         Heading(text=text),
         Quotation(text=text),
         Note(text=text),
+        Code(text=text),
+        Items(items=((Span(text=text, code=True),),)),
         Items(items=(plain(text),)),
         Table(rows=((plain(text),), (plain(text),))),
         Chart(kind="bar", title=text, categories=(text,), series=(Series(name=text, values=(1,)),)),
         width=120,
     )
-    assert output.count("[red]:smile:") == 9
+    assert output.count("[red]:smile:") == 11
     assert output.replace("\n", "").isprintable()
 
 
@@ -69,3 +75,26 @@ def test_a_line_shows_its_shape_and_its_figures():
     output = drawn(chart("line", 1, 8.5))
     assert "▁█" in output
     assert "8.5" in output
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_code_is_neither_wrapped_cut_nor_padded(terminal):
+    code = "all:\n\tcurl " + "--flag value " * 20 + "\n\n    done"
+    assert re.sub(r"\x1b\[\d+m", "", drawn(Code(text=code), width=30, terminal=terminal)) == code + "\n"
+
+
+def test_steps_are_nested_and_count_on():
+    output = drawn(
+        Items(items=(plain("Install"),), numbered=True),
+        Items(items=((Span(text="a  b", code=True),),), indent=1),
+        Items(items=(plain("Run"),), numbered=True, start=2),
+        Divider(),
+        width=20,
+    )
+    assert output.splitlines() == ["1. Install", "   • a  b", "2. Run", "", "─" * 20]
+
+
+def test_a_table_with_too_many_columns_becomes_lists():
+    rows = [[plain(f"{name}{number}") for number in range(25)] for name in ("head", "cell")]
+    output = drawn(Table(rows=rows))
+    assert all(f"head{number}: cell{number}" in output for number in range(25))
