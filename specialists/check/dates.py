@@ -21,8 +21,9 @@ _MONTHS = (
     "november|nov|novembre|noviembre|novembro|kasım|ноябр[ьяе]",
     "december|dec|dezember|dez|décembre|déc|diciembre|dezembro|dicembre|aralık|декабр[ьяе]",
 )
-# "May" is a month only with its capital.
-_MONTH = rf"{START}(?!(?-i:may|march)\b(?! \d{{4}}))(?P<month>{'|'.join(_MONTHS)}){END}"
+# "May" is a month only with its capital. A capital also starts a word in text that has run together.
+_WORD_START = rf"(?:{START}|(?=(?-i:[A-Z][a-z])))"
+_MONTH = rf"{_WORD_START}(?!(?-i:may|march)\b(?! \d{{4}}))(?P<month>{'|'.join(_MONTHS)}){END}"
 _NO_AMOUNT = rf"(?![\d%]|[.,:]\d{{1,3}}(?!\d)| ?(?:{SCALE}|{UNIT}))"
 _YEAR = rf"(?P<year>[12]\d{{3}}){_NO_AMOUNT}"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -90,7 +91,7 @@ def _month(text: str) -> int:
 
 def month_pattern(month: int) -> str:
     """Matches, among other things, every way to write the month in lower case."""
-    return rf"{_MONTHS[month - 1]}|[-/.]0?{month}(?!\d)|{month}(?:[-/.]\d| ?[月월])"
+    return rf"(?:{_MONTHS[month - 1]}){END}|[-/.]0?{month}(?!\d)|(?<!\d)0?{month}(?:[-/.]\d| ?[月월])"
 
 
 def _read(found: re.Match[str]) -> Iterator[Date]:

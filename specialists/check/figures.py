@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from specialists.check.amounts import Amount, Hedge, times
 from specialists.check.dates import Date, Day, Time
-from specialists.check.reading import Figure, Reading, read_figures, read_likely_lines
+from specialists.check.lookup import read_likely_lines
+from specialists.check.reading import Figure, Reading, read_figures
 from specialists.check.units import END, PERCENT, POINTS, SCALE, UNIT, conversions, is_currency, may_be_alike
 
 SMALL_COUNT = 12  # up to here, a writer may have counted the items of a list
@@ -85,7 +86,15 @@ def _is_doubted(said: Amount, before: str, cited: str, documents: Sequence[str])
     is_small = is_count and said.values[0] <= SMALL_COUNT and not said.values[0] % 1
     if is_small and not any(_contradicts(amount, said) for amount in known.amounts):
         return True
-    return _holds_converted(known, said)
+    return _holds_converted(known, said) or any(_bounds(amount, said) for amount in known.amounts)
+
+
+def _bounds(known: Amount, said: Amount) -> bool:
+    """Whether `said` is a true bound on the same thing, though no rounding of it: "over 18" for 19."""
+    if said.hedge not in (Hedge.OVER, Hedge.UNDER) or not (known.values and said.values and said.measure):
+        return False
+    excess = (known.values[0] - said.values[0]) * (1 if said.hedge is Hedge.OVER else -1)
+    return known.measure == said.measure and not said.is_year and 0 < excess <= known.values[0] * HEDGED
 
 
 def _has_name(said: Amount, texts: list[str]) -> bool:

@@ -151,19 +151,22 @@ def _in_ideographs(line: str) -> Iterator[Numeral]:
 
 
 _MAY_BE_SPELLED = re.compile(
-    r"\b(?:one|tw[eo]|thr|thir|fou?r[t -]|fi[fv]|six|seven|eight|nine|ten\b|eleven|half|a dozen|a \w+illion)"
-    "|[一二两三四五六七八九十]"
+    r"\b(?:one|tw[eo]|thr|thir|fou?r[t -]|fi[fv]|six|seven|eight|nine|ten\b|eleven|half"
+    r"|(?:a|per) (?:dozen|hundred|thousand|\w+illion))"
+    "|/ ?\\w+illion|[一二两三四五六七八九十]"
 )
 
 
-def rough_values(line: str) -> list[int]:
-    """A quick list of the numbers in a line, each without its decimal point. It may have too many."""
-    runs = [*re.findall(r"\d{1,30}", line), *re.findall(r"\d{1,15}(?:[.,']\d{1,20}| \d{3}\b){1,6}", line)]
-    values = [int(re.sub(r"\D", "", run)) for run in runs]
+def rough_values(line: str) -> set[float]:
+    """Quickly, whatever the numbers in a line may be before any scale. Of words, it reads English only."""
+    values = set(map(float, re.findall(r"\d{1,30}", line)))
+    for run in re.findall(r"\d{1,15}(?:[.,'億亿万만]\d{1,20}| \d{3}\b){1,6}", line):
+        *whole, last = re.split(r"\D", run)
+        values |= {float("".join(whole) + mark + last) for mark in ("", ".")}
     if _MAY_BE_SPELLED.search(line.lower()):
         spelled = [*_in_words(line, frozenset({"en"})), *_ordinals(line), *_in_ideographs(line)]
-        values += [int(numeral.values[0] * 10) for numeral in spelled]
-    return values
+        values |= {float(numeral.values[0]) for numeral in spelled}
+    return values - {0}
 
 
 def numerals_in(line: str, languages: frozenset[str]) -> list[Numeral]:

@@ -27,7 +27,7 @@ _SCALES = {
 }
 LETTER_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
 
-_UNITS = {
+UNITS = {
     POINTS: r"percentage[ -]points?|pp|prozentpunkte?n?|points? de pourcentage|puntos porcentuales|个百分点",
     PERCENT: r"%|per ?cent(?:age|o)?|pct|prozent|pour ?cent|por ?cien(?:to)?|por cento|procent|yüzde"
     r"|процент[а-я]*|百分之|パーセント|퍼센트",
@@ -88,7 +88,7 @@ def _any_of(patterns: dict[int, str] | dict[str, str]) -> str:
 
 
 SCALE = _any_of(_SCALES)
-UNIT = _any_of(_UNITS)
+UNIT = _any_of(UNITS)
 
 
 def scale_of(word: str, languages: frozenset[str] = frozenset()) -> int:
@@ -103,7 +103,7 @@ def scale_of(word: str, languages: frozenset[str] = frozenset()) -> int:
 
 
 def unit_of(text: str | None) -> str:
-    return next((unit for unit, said in _UNITS.items() if re.fullmatch(said, text or "", re.I)), "")
+    return next((unit for unit, said in UNITS.items() if re.fullmatch(said, text or "", re.I)), "")
 
 
 def may_be_alike(unit: str, other: str) -> bool:

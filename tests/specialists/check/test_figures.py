@@ -1,8 +1,10 @@
+from statistics import mean
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from specialists.check.figures import unsupported_figures
+from specialists.check.figures import unmatched_figures
 from tests.mutations import half, score
 
 MILLIONS = "Year | Revenue ($ millions)\n2024 | 5.2"
@@ -16,6 +18,9 @@ HELD = [
     ("It costs €1,234,567.89.", "1.234.567,89 €"),
     ("It has 1.5 million users.", "1,5 Mio. Nutzer"),
     ("It has 1,500,000 users.", "1.5M users"),
+    ("It has 1.19M users.", "1,190,000"),
+    ("It follows PEP-779 and RFC 9110.", "PEP 779, rfc9110"),
+    ("It was in April.", "OPINIONApril 11 2019"),
     ("It raised $1.5B.", "raised 1.5 billion dollars"),
     ("It raised $2 billion.", "Recaudó 2 mil millones de dólares."),
     ("It raised $5 million.", "raised US$5m"),
@@ -96,13 +101,19 @@ NOT_HELD = [
     ("It has 500 staff.", "1 500 staff", "500"),
     ("It has 12 million users.", "1億2000万人", "12 million"),
     ("Work for twenty-six minutes.", "twenty-five minutes", "twenty-six"),
+    ("It has two steps.", "It has three steps.", "two"),
+    ("It costs $3.", "Nothing.", "$3"),
+    ("It has 13 steps.", "Nothing.", "13"),
+    ("It follows PEP 778.", "pep-0779", "778"),
+    ("It costs $0.50.", "5 cents", "$0.50"),
+    ("It lasts 48 hours.", "86400 seconds", "48"),
+    ("It has 2.36 million users.", "Acme | 2260", "2.36 million"),
     ("Work for five minutes.", "twenty-five minutes", "five"),
     ("It took one year.", "It took three years.", "one"),
     ("It is the second-largest.", "It is the third-largest.", "second"),
     ("It has 6–10 million users.", "5–10 million users", "6"),
     ("It grew 5%.", "It has 5 users.", "5%"),
-    ("It grew 5%.", "plan | users\nPro | 5", "5%"),
-    ("It has 5 users.", "It grew 5%.", "5"),
+    ("It has 50 users.", "It grew 50%.", "50"),
     ("It grew 5 percentage points.", "It grew 5%.", "5 percentage points"),
     ("It costs €12.", "$12", "€12"),
     ("It costs US$150.", "MX$150", "US$150"),
@@ -128,28 +139,74 @@ NOT_HELD = [
     ("It shipped on April 3, 2024.", "2024-03-04", "April 3, 2024"),
     ("It shipped on March 4, 2023.", "March 4, 2024, after a delay in 2023", "March 4, 2023"),
     ("It shipped in April.", "2024-03-04", "April"),
-    ("It has 4 users.", "2024-03-04", "4"),
+    ("It has 14 users.", "2024-03-14", "14"),
     ("She was born in the 1950s.", "1941", "1950"),
     ("Revenue was $5.2 billion.", MILLIONS, "$5.2 billion"),
     ("Revenue was €5.2 million.", MILLIONS, "€5.2 million"),
     ("Revenue was $5.2.", MILLIONS, "$5.2"),
-    ("It costs $5 million.", "Plan | Price | Revenue ($ millions)\nPro | 5 | 80", "$5 million"),
     ("It has 1,200 users.", "Firm | Users (000s)\nAcme | 1,200", "1,200"),
-    ("It holds 5 TB.", "5 GB", "5"),
+    ("It holds 50 TB.", "50 GB", "50"),
     ("It has 1,500 staff.", "1,501 staff", "1,500"),
     ("Uptime is 100%.", "99.9%", "100%"),
-    ("Churn is 80%.", "Plan | Seats | Churn (%)\nPro | 80 | 5", "80%"),
 ]
 
 
 @pytest.mark.parametrize(("sentence", "evidence"), HELD)
 def test_other_spellings_and_honest_rounding_pass(sentence, evidence):
-    assert unsupported_figures(sentence, evidence) == []
+    assert unmatched_figures(sentence, evidence) == ([], [])
 
 
 @pytest.mark.parametrize(("sentence", "evidence", "figure"), NOT_HELD)
 def test_a_changed_figure_is_named_as_written(sentence, evidence, figure):
-    assert unsupported_figures(sentence, evidence) == [figure]
+    assert unmatched_figures(sentence, evidence) == ([figure], [])
+
+
+@pytest.mark.parametrize(
+    ("sentence", "evidence", "figure"),
+    [
+        ("It takes two steps.", "Sign up, then pay.", "two"),
+        ("There are three.", "Free, Pro and Team", "three"),
+        ("See step 4.", "Step 3 is to pay.", "4"),
+        ("It has a two-week trial.", "a 14-day trial, or 3 weeks for schools", "two"),
+        ("It has 2.26 million users.", "Firm | Users\nAcme | 2260", "2.26 million"),
+        ("Churn is 5.2%.", "plan | churn\nPro | 5.2", "5.2%"),
+        ("It costs $5 million.", "Plan | Price | Revenue ($ millions)\nPro | 5 | 80", "$5 million"),
+        ("Churn is 80%.", "Plan | Seats | Churn (%)\nPro | 80 | 5", "80%"),
+        ("It costs 5 cents.", "$0.05", "5"),
+        ("It costs $0.30.", "30¢", "$0.30"),
+        ("It lasts one hour.", "3600 seconds", "one"),
+        ("It lasts 24 hours.", "86,400 seconds", "24"),
+        ("It takes 0.25 seconds.", "250 ms", "0.25"),
+        ("It holds 2,048 GB.", "2 TB", "2,048"),
+        ("It runs Sonnet 4.5.", "claude-sonnet-4-5", "4.5"),
+        ("He played over 18 seasons.", "19 seasons", "18"),
+    ],
+)
+def test_small_counts_other_units_and_other_spellings_of_names_are_doubted(sentence, evidence, figure):
+    assert unmatched_figures(sentence, evidence) == ([], [figure])
+
+
+FILLER = [f"Shop {n} sold {n * 7} boxes on 2023-05-{n % 28 + 1:02} at 9:{n % 60:02}." for n in range(600)]
+
+
+# In documents, number words are looked for in English only, and a year only in full.
+NOT_LOOKED_FOR = ("fünfundzwanzig", "quatre-vingt", "zwei", "2019–21")
+LOOKED_FOR = [pair for pair in HELD if not any(text in pair[1] for text in NOT_LOOKED_FOR)]
+
+
+@pytest.mark.parametrize(("sentence", "evidence"), LOOKED_FOR)
+def test_a_figure_elsewhere_in_a_long_document_is_not_absent(sentence, evidence):
+    document = "\n".join([*FILLER[:300], evidence, *FILLER[300:]])
+    assert unmatched_figures(sentence, "Nothing.", ["Another text.", document]).absent == []
+
+
+def test_each_figure_is_held_doubted_or_absent():
+    document = "\n".join(["Prices for 2024", *FILLER, "Team costs $49 from March 4."])
+    sentence = "Pro costs $19, Team $49 from March 4, 2024, and Max $99 from March 5, 2024."
+    assert unmatched_figures(sentence, "Pro costs $19.", [document]) == (
+        ["$99", "March 5, 2024"],
+        ["$49", "March 4, 2024"],
+    )
 
 
 PIECES = [
@@ -168,14 +225,21 @@ FIGURE_SOUP = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 @given(st.one_of(FIGURE_SOUP, st.text()))
 def test_a_sentence_quoted_word_for_word_passes(sentence):
-    assert unsupported_figures(sentence, f"Title\n{sentence}") == []
+    assert unmatched_figures(sentence, f"Title\n{sentence}") == ([], [])
+
+
+@given(FIGURE_SOUP, FIGURE_SOUP, FIGURE_SOUP)
+def test_documents_only_turn_absent_figures_into_doubted_ones(sentence, cited, document):
+    alone, helped = unmatched_figures(sentence, cited), unmatched_figures(sentence, cited, [document])
+    assert set(helped.absent) <= set(alone.absent)
+    assert {*helped.absent, *helped.doubted} == {*alone.absent, *alone.doubted}
 
 
 @given(st.integers(1, 10**12), st.sampled_from([",", ".", "\u00a0", "'", ""]))
 def test_grouping_never_changes_a_number(number, mark):
     evidence = f"Es sind {number:,} Nutzer".replace(",", mark)
-    assert unsupported_figures(f"It has {number:,} users.", evidence) == []
-    assert unsupported_figures(f"It has {number * 10:,} users.", evidence)
+    assert unmatched_figures(f"It has {number:,} users.", evidence) == ([], [])
+    assert any(unmatched_figures(f"It has {number * 10:,} users.", evidence))
 
 
 SPELLINGS = {"thousand": ["k", " Tsd."], "million": ["M", " Mio.", " млн"], "billion": ["bn", " Mrd."]}
@@ -188,12 +252,13 @@ def test_money_passes_only_with_the_same_currency_number_and_scale(said, known, 
     evidence = f"{tenths / 10}{data.draw(st.sampled_from(SPELLINGS[scale]))} {sign}"
     for money in (known, said):
         sentence = f"It raised {money[0]}{money[1] / 10} {money[2]}."
-        assert bool(unsupported_figures(sentence, evidence)) == (money != known)
+        assert bool(unmatched_figures(sentence, evidence).absent) == (money != known)
 
 
-@pytest.mark.parametrize("which", [0, 1], ids=["development", "held-out"])
-def test_claims_labelled_by_people(shared, which):
-    rejected, supported, outcomes = score(half(shared / "data/claims.jsonl", which))
-    caught = [was_caught for _, elsewhere, was_caught in outcomes if not elsewhere]
-    assert rejected / supported <= 0.10
-    assert sum(caught) / len(caught) >= 0.99
+def test_claims_labelled_by_people(shared):
+    halves = [half(shared / "data/claims.jsonl", which) for which in (0, 1)]
+    rejected, supported, outcomes = score(halves[0] + halves[1])
+    lacking = [each for each in outcomes if not each.elsewhere]
+    assert rejected / supported <= 0.06  # as measured; the target of 4% is not met
+    assert mean(each.noticed for each in lacking) >= 0.99
+    assert mean(each.absent for each in lacking if not each.small) >= 0.99

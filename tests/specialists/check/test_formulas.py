@@ -33,6 +33,22 @@ def test_a_formula_is_shown_with_its_result():
         ("{{$8.25 / $55 × 100}}%", "en", "$8.25 ÷ $55 × 100 = 15%"),
         ("{{$1.5 million / 40}}", "en", "$1.5 million ÷ 40 = $37,500"),
         ("{{40 seats × $55}}", "en", "40 seats × $55 = $2,200"),
+        ("{{200,000 jobs a day × 30}}", "en", "200,000 jobs a day × 30 = 6,000,000"),
+        ("{{50 requests per second * 60}}", "en", "50 requests per second × 60 = 3,000"),
+        ("{{$55/seat × 40}}", "en", "$55/seat × 40 = $2,200"),
+        ("{{$55 / 30-day month}}", "en", "$55 ÷ 30-day month ≈ $1.83"),
+        ("{{$20 + 8 hours × 22 days × $1}}", "en", "$20 + 8 hours × 22 days × $1 = $196"),
+        ("{{10× × $55}}", "en", "10 × $55 = $550"),
+        ("{{$55 * 10x}}", "en", "$55 × 10 = $550"),
+        ("{{40 × 10× growth}}", "en", "40 × 10 growth = 400"),
+        ("{{10× $55}}", "en", "10 × $55 = $550"),
+        ("{{30 / 13}}", "en", "30 ÷ 13 ≈ 2.31"),
+        ("{{300 / 13}}", "en", "300 ÷ 13 ≈ 23.1"),
+        ("{{343,357 / 13}}", "en", "343,357 ÷ 13 ≈ 26,412"),
+        ("{{8,759 / 8,760 × 100}}", "en", "8,759 ÷ 8,760 × 100 ≈ 99.99%"),
+        ("{{3,600 × 20%}}", "en", "3,600 × 20% = 720"),
+        ("Use `${{ env.A }}` for {{40 × 2}}", "en", "Use `${{ env.A }}` for 40 × 2 = 80"),
+        ("``{{ `a` }}`` and `}}`", "en", "``{{ `a` }}`` and `}}`"),
         ("{{40 + -9}}", "en", "40 + −9 = 31"),
         ("{{1.500 × 9,90 €}}", "de", "1.500 × 9,90 € = 14.850 €"),
         ("{{1.500 × 12}}", "en", "1.500 × 12 = 18,000"),
@@ -46,17 +62,14 @@ def test_code_does_the_arithmetic(written, language, shown):
 @pytest.mark.parametrize(
     ("written", "reason"),
     [
-        ("{{41 × $55}}", "41 in .* is not in the cited quotes"),
-        ("{{40 × $12}}", "not in the cited quotes"),
-        ("{{40 + 9}}", "not in the cited quotes"),
-        ("{{40 × $8 × 12}}", "Copy each figure exactly"),
-        ("{{12 × 52}}", "no figure from"),
         ("{{40 / (1 - 1)}}", "divides by zero"),
         ("{{$55 + €30}}", "mixes currencies"),
         ("{{$55 × $55}}", "money by money"),
         ("{{$55 - 20%}}", "adds a percentage"),
         ("{{40 × seats}}", "not a number"),
         ("{{40 example.com × 12}}", "not a number"),
+        ("{{$3 per million tokens × 40}}", "not a number"),
+        ("{{40 seats in every single office × 2}}", "not a number"),
         ("{{40² × 12}}", "not a number"),
         ("{{40 ** 12}}", "not a complete"),
         ("{{(40 × 12}}", "not a complete"),
@@ -70,6 +83,26 @@ def test_code_does_the_arithmetic(written, language, shown):
 def test_a_bad_formula_says_why(written, reason):
     with pytest.raises(BadFormula, match=reason):
         evaluate_formulas(written, QUOTES, "en")
+
+
+@pytest.mark.parametrize(
+    ("formula", "unsourced"),
+    [
+        ("41 × $55", ("41",)),
+        ("40 × $12", ("$12",)),
+        ("40 + 9", ("9",)),
+        ("40 + -9", ()),
+        ("40 × $8 × 12", ("$8",)),
+        ("$100 × 10% × 100%", ("$100", "10%")),
+        ("30 seats × 17 + 17", ("30 seats", "17")),
+        ("3,600 + 86,400 + 1,440 + 168 + 730 + 8,760", ()),
+        ("30 + 31 + 365 + 52 + 260 + 2 + 1", ()),
+        ("250 working days × 8 hours a day × 5", ()),
+        ("1,048,576 ÷ 1 million tokens × 0.001", ()),
+    ],
+)
+def test_operands_that_are_neither_quoted_nor_constant_are_named(formula, unsourced):
+    assert evaluate_formulas(f"{{{{{formula}}}}}", QUOTES, "en").unsourced == unsourced
 
 
 @given(st.lists(st.sampled_from([*"+-×/()= %{}", "40", "$55", "20%", "1", "0", "x"]), max_size=12))
@@ -89,14 +122,14 @@ MEASURED = (
         ("1,000 × 50%", "500"),
         ("2.9% × 12", "34.8%"),
         ("$50 × 2.9% + 30 cents ÷ 100", "$1.75"),
-        ("2 TB × 1024 ÷ 500 GB", "4.1"),
+        ("2 TB × 1024 ÷ 500 GB", "4.10"),
     ],
 )
 def test_a_result_is_in_the_right_unit(formula, result):
     assert evaluate_formulas(f"{{{{{formula}}}}}", MEASURED, "en").results == (result,)
 
 
-@pytest.mark.parametrize("formula", ["($50 × 2.9% + 30 cents) × 12", "2 TB ÷ 500 GB"])
+@pytest.mark.parametrize("formula", ["($50 × 2.9% + 30 cents) × 12", "2 TB ÷ 500 GB", "2 hours + 30 minutes"])
 def test_units_are_not_mixed(formula):
     with pytest.raises(BadFormula, match="mixes units"):
         evaluate_formulas(f"{{{{{formula}}}}}", MEASURED, "en")
