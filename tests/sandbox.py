@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.relay.folder import Folder
+from tests.relay.replies import Relayed, Saved
 from tests.standins.claude import Claude
 from tests.standins.corpus import load
 from tests.standins.serving import serving
@@ -16,22 +18,49 @@ from tests.standins.web import Web
 REAL_ACCOUNTS = ("ANTHROPIC_", "SLACK_")
 PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 NOT_FOUND = 127  # as in a shell
+# Relayed replies take minutes. The HTTP client's own timeout is derived from the model's.
+WAITS = ("MODEL_TIMEOUT", "ROUTER_TIMEOUT", "SEARCH_TIMEOUT", "PAGE_WAIT", "PAGE_SECONDS")
+LONG_WAITS = {f"SPECIALISTS_{name}": str(7 * 24 * 3600) for name in WAITS}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.sandbox", description=__doc__)
     parser.add_argument("--profile", choices=("instant", "claude"), default="instant", help="the latencies")
-    parser.add_argument("--corpus", type=Path, help="pages, as JSON Lines with url, title and text")
+    parser.add_argument("--corpus", type=Path, help="pages, as JSON Lines with url, title, text and date")
+    model = parser.add_mutually_exclusive_group()
+    model.add_argument("--relay", type=Folder, metavar="DIR", help="leave model calls there for tests.relay")
+    model.add_argument("--replay", type=Path, metavar="FILE", help="use replies that tests.relay exported")
     parser.add_argument("command", nargs="+", help="what to run, after --")
     arguments = parser.parse_args()
     try:
         pages = load(arguments.corpus)
     except (OSError, ValueError, KeyError) as error:
         parser.error(f"{arguments.corpus} is not a corpus of JSON Lines with url, title and text: {error}")
+    replies = chosen_replies(parser, arguments)
     options = {"corpus": pages, "profile": arguments.profile}
-    standins = Claude(**options, keep_text=False), Web(**options), Slack()
+    claude = Claude(**options, keep_text=False, replies=replies, plain_search=bool(replies))
+    standins = claude, Web(**options), Slack()
     with serving(*standins):
-        return run(arguments.command, environment(standins))
+        status = run(arguments.command, environment(standins) | (LONG_WAITS if replies else {}))
+    if arguments.relay:
+        arguments.relay.end(status)
+    return status
+
+
+def chosen_replies(parser, arguments):
+    """What answers in place of the stand-in's mind, if anything."""
+    if arguments.replay:
+        try:
+            return Saved(arguments.replay)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            parser.error(f"{arguments.replay} is not a file of exported replies: {error}")
+    if arguments.relay:
+        try:
+            arguments.relay.begin()
+        except OSError as error:
+            parser.error(f"{arguments.relay.path} can't be used ({error.strerror}). Give a new folder.")
+        return Relayed(arguments.relay)
+    return None
 
 
 def environment(standins):

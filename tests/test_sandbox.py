@@ -44,6 +44,18 @@ def test_a_command_gets_the_stand_ins_and_none_of_the_callers_accounts(tmp_path)
     assert {name.partition("_")[0] for name in added} == {"ANTHROPIC", "SLACK", "SPECIALISTS"}
 
 
+def test_a_rows_date_is_on_its_page(tmp_path):
+    script = """
+import os, urllib.request
+proxy = urllib.request.ProxyHandler({"http": os.environ["SPECIALISTS_WEB_PROXY"]})
+print(urllib.request.build_opener(proxy).open("http://acme.example/").read().decode())
+"""
+    row = {"url": "http://acme.example/", "title": "Acme", "text": "Acme makes anvils.", "date": "2026-05-21"}
+    (tmp_path / "corpus.jsonl").write_text(json.dumps(row))
+    page = sandbox("--corpus", tmp_path / "corpus.jsonl", "--", sys.executable, "-c", script).communicate()[0]
+    assert '<meta property="article:published_time" content="2026-05-21">' in page.partition("</head>")[0]
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_reaches_the_command(number):
     script = f"""
@@ -64,6 +76,8 @@ time.sleep(60)
     [
         (("--", "no-such-command"), 127, "Could not run no-such-command"),
         (("--corpus", "README.md", "--", "true"), 2, "is not a corpus"),
+        (("--replay", "README.md", "--", "true"), 2, "is not a file of exported replies"),
+        (("--relay", "README.md", "--", "true"), 2, "Give a new folder"),
     ],
 )
 def test_mistakes_are_named(arguments, status, said):

@@ -28,6 +28,7 @@ class Page(NamedTuple):
     url: str
     title: str
     text: str  # Markdown
+    date: str | None = None  # of publication, as in 2026-05-21
 
 
 def load(path=None):
@@ -36,7 +37,7 @@ def load(path=None):
         samples = (file.read_text("utf-8").split("\n", 2) for file in sorted(SAMPLES.glob("*.md")))
         return [Page(url.strip("<>"), title.lstrip("# "), text.strip()) for url, title, text in samples]
     rows = (json.loads(line) for line in Path(path).read_bytes().splitlines() if line.strip())
-    return [Page(row["url"], row["title"], row["text"]) for row in rows]
+    return [Page(row["url"], row["title"], row["text"], row.get("date")) for row in rows]
 
 
 def _words(text):
@@ -57,10 +58,12 @@ GENERIC = frozenset(_terms(_GENERIC))
 
 
 class Index:
-    """Ranks by BM25, among the pages that are about what the query is about."""
+    """Ranks by BM25, among the pages that are about what the query is about. If `plain`, it ranks every
+    page that has a word of the query. Of pages with the same address, the last counts."""
 
-    def __init__(self, pages):
-        self.pages = list(pages)
+    def __init__(self, pages, plain=False):
+        self.pages = list({page.url: page for page in pages}.values())
+        self._plain = plain
         self._counts = [
             Counter(_terms(page.text) + 4 * _terms(f"{page.title} {page.url}")) for page in self.pages
         ]
@@ -73,7 +76,8 @@ class Index:
     def search(self, query, limit=5):
         """The best pages, best first."""
         terms = list(dict.fromkeys(_terms(query)))
-        subjects = self._subjects([term for term in terms if term not in GENERIC and not term.isdigit()])
+        telling = [term for term in terms if term not in GENERIC and not term.isdigit()]
+        subjects = [{term} for term in terms] if self._plain else self._subjects(telling)
         scored = [
             (self._score(terms, number), page)
             for number, page in enumerate(self.pages)

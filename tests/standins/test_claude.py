@@ -13,6 +13,8 @@ from tests.standins.claude.mind import ROLES, Mind, role_of
 from tests.standins.claude.rules import HAIKU, SONNET, VERSION
 from tests.standins.claude.server import KEY
 from tests.standins.claude.turn import Turn
+from tests.standins.claude.usage import PromptCache
+from tests.standins.corpus import Index, Page
 
 INSTRUCTIONS = Path(__file__).parents[2] / "instructions"
 ROUTING = (INSTRUCTIONS / "routing.md").read_text("utf-8")
@@ -110,6 +112,119 @@ async def test_a_long_prompt_is_written_to_the_cache_and_then_read_as_recorded(c
             assert ours["usage"][count] == real["usage"][count]
 
 
+def block(letter, tokens, **mark):
+    return {"type": "text", "text": letter * 4 * tokens} | ({"cache_control": mark} if mark else {})
+
+
+def marked(letter, tokens, **more):
+    return block(letter, tokens, type="ephemeral", **more)
+
+
+def cached(cache, system, *blocks, ready_in=0, **fields):
+    """The tokens written and read."""
+    body = {"model": SONNET, "system": [system], "messages": [{"role": "user", "content": blocks}]} | fields
+    usage = cache.opening_usage(body, ready_in)
+    assert sum(usage["cache_creation"].values()) == usage["cache_creation_input_tokens"]
+    return usage["cache_creation_input_tokens"], usage["cache_read_input_tokens"]
+
+
+async def test_a_marked_block_of_a_message_is_cached_and_the_rest_is_paid_for(claude):
+    for letter, written, read in (("a", 1100, 0), ("b", 0, 1100)):
+        _, text = await post(claude, [marked("m", 1000), block(letter, 50)], system=[marked("s", 100)])
+        usage = parsed(text)["usage"]
+        assert (usage["cache_creation_input_tokens"], usage["cache_read_input_tokens"]) == (written, read)
+        assert usage["input_tokens"] == pytest.approx(50, abs=1)
+    assert claude.calls[1].material == "m" * 4000 + "\n\n" + "b" * 200
+
+
+SYSTEM, SOURCES = marked("s", 600), marked("m", 1000)
+AFTER_SYSTEM_AND_SOURCES = {
+    "the same": ((SYSTEM, SOURCES, block("b", 9)), {}, (0, 1600)),
+    "other sources": ((SYSTEM, marked("n", 700)), {}, (700, 600)),
+    "sources that go on in one block": ((SYSTEM, marked("m", 1001)), {}, (1001, 600)),
+    "a later mark": ((SYSTEM, block("m", 1000), marked("b", 30)), {}, (30, 1600)),
+    "a mark too far on": ((SYSTEM, block("m", 1000), *[block("b", 1)] * 20, marked("c", 1)), {}, (1021, 600)),
+    "no mark on the sources": ((SYSTEM, block("m", 1000)), {}, (0, 600)),
+    "no mark at all": ((block("s", 600), block("m", 1000)), {}, (0, 0)),
+    "a mark on the request": (
+        (block("s", 600), block("m", 1000), block("b", 9)),
+        {"cache_control": {"type": "ephemeral"}},
+        (9, 1600),
+    ),
+    "another system prompt": ((marked("t", 600), SOURCES), {}, (1600, 0)),
+    "another model": ((SYSTEM, SOURCES), {"model": HAIKU}, (1600, 0)),
+    "another effort": ((SYSTEM, SOURCES), {"output_config": {"effort": "low"}}, (1600, 0)),
+    "a tool": ((SYSTEM, SOURCES), {"tools": [SEARCH]}, (3800, 0)),
+}
+
+
+@pytest.mark.parametrize("case", AFTER_SYSTEM_AND_SOURCES)
+def test_the_longest_prefix_that_was_written_is_read(case):
+    blocks, fields, expected = AFTER_SYSTEM_AND_SOURCES[case]
+    cache = PromptCache()
+    assert cached(cache, SYSTEM, SOURCES, block("a", 9)) == (1600, 0)
+    assert cached(cache, *blocks, **fields) == expected
+
+
+def test_only_marked_prefixes_of_512_tokens_are_written():
+    cache = PromptCache()
+    assert cached(cache, marked("s", 300), marked("m", 211)) == (0, 0)
+    assert cached(cache, marked("s", 300), marked("n", 212)) == (512, 0)
+    assert cached(cache, marked("s", 300), marked("o", 212)) == (512, 0)
+    assert cached(cache, block("s", 600), SOURCES) == (1600, 0)
+    assert cached(cache, SYSTEM, block("m", 1000)) == (600, 0)
+
+
+def test_a_prefix_is_read_from_the_first_token_until_it_has_lain_unused_for_its_lifetime():
+    def at(seconds):
+        now.append(seconds)
+        return cached(cache, marked("s", 600, ttl="1h"), SOURCES, ready_in=1)
+
+    now = []
+    cache = PromptCache(clock=lambda: now[-1])
+    assert [at(0), at(0.5)] == [(1600, 0)] * 2
+    assert [at(1), at(290), at(580)] == [(0, 1600)] * 3
+    assert [at(900), at(4600)] == [(1000, 600), (1600, 0)]
+
+
+def test_a_write_for_an_hour_is_counted_apart():
+    body = {"system": [marked("s", 600, ttl="1h")], "messages": [{"role": "user", "content": [SOURCES]}]}
+    written = PromptCache().opening_usage(body, 0)["cache_creation"]
+    assert written == {"ephemeral_1h_input_tokens": 600, "ephemeral_5m_input_tokens": 1000}
+
+
+async def found(claude, query):
+    _, text = await post(claude, tagged(query=query), tools=[SEARCH], **FAST)
+    return parsed(text)["content"][1]["content"]
+
+
+async def test_a_finished_query_or_address_goes_to_the_tool_as_it_is(claude):
+    await found(claude, 'the "Obsidian" price, 2026')
+    assert claude.queries == ['the "Obsidian" price, 2026']
+    _, text = await post(claude, tagged(address="https://obsidian.example/"), tools=[FETCH], **FAST)
+    assert parsed(text)["content"][1]["content"]["url"] == "https://obsidian.example/"
+
+
+async def test_plain_search_gives_eight_results_on_the_subject_or_not(serve):
+    pages = [Page(f"https://{n}.example/", "Tools", "Our pricing is fair.") for n in range(9)]
+    pages.insert(4, Page("https://acme.example/", "Acme", "Acme has fair pricing."))
+    assert len(await found(serve(Claude(corpus=pages)), "Acme pricing")) == 1
+    results = await found(serve(Claude(corpus=pages, plain_search=True)), "Acme pricing")
+    assert [result["title"] for result in results] == ["Acme"] + ["Tools"] * 7
+
+
+async def test_a_result_has_the_date_of_its_page(serve):
+    dates = {"https://a.example/": "2026-05-01", "https://b.example/": None}
+    claude = serve(Claude(corpus=[Page(url, "Acme", "Acme", date) for url, date in dates.items()]))
+    ages = {result["url"]: result["page_age"] for result in await found(claude, "Acme")}
+    assert ages == {"https://a.example/": "May 1, 2026", "https://b.example/": None}
+
+
+def test_an_address_that_a_corpus_has_twice_is_found_once():
+    pages = [Page("https://a.example/", "Acme", "Acme", date) for date in (None, "2026-05-01")]
+    assert Index(pages).search("Acme") == pages[1:]
+
+
 def shaped(properties, **more):
     schema = {"type": "object", "properties": properties, "additionalProperties": False} | more
     return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
@@ -126,6 +241,8 @@ REJECTED = {
         400,
     ),
     "empty message": ({"material": " "}, 400),
+    "five marks": ({"material": [marked("m", 1)] * 5}, 400),
+    "lifetime": ({"material": [marked("m", 1, ttl="2h")]}, 400),
     "no thinking": ({"thinking": {"type": "disabled"}}, 400),
     "budget": ({"model": HAIKU, "thinking": {"type": "enabled", "budget_tokens": 1024}}, 400),
     "effort": (FAST | {"output_config": {"effort": "max"}}, 400),

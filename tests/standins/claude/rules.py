@@ -3,7 +3,7 @@
 import re
 
 from tests.standins.claude.errors import bad_key, invalid, too_long, unknown_model
-from tests.standins.claude.usage import tokens_in
+from tests.standins.claude.usage import CACHE_SECONDS, blocks_of, tokens_in
 
 VERSION = "2026-10-21"
 HAIKU, SONNET = "claude-haiku-5-5", "claude-sonnet-5-6"
@@ -51,10 +51,6 @@ def check_body(body):
         _check_schema(form["schema"])
 
 
-def blocks_of(content):
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
 def paused_use(body):
     """The call of a tool on which an earlier reply paused, if this request resumes one."""
     last = body["messages"][-1]
@@ -72,9 +68,16 @@ def _check_messages(body):
     for block in blocks:
         require(block.get("text", "x").strip(), "text content blocks must contain non-whitespace text")
         require(block["type"] != "thinking" or block.get("signature"), "Invalid signature in thinking block")
-    require(sum("cache_control" in block for block in blocks) <= 4, "At most 4 blocks with cache_control")
+    _check_marks([part["cache_control"] for part in (*blocks, body) if part.get("cache_control")])
     if (tokens := sum(tokens_in(block.get("text", "")) for block in blocks)) > 1_000_000:
         raise too_long(tokens)
+
+
+def _check_marks(marks):
+    require(len(marks) <= 4, "At most 4 blocks with cache_control")
+    for mark in marks:
+        require(mark.get("type") == "ephemeral", "cache_control.type: must be ephemeral")
+        require(mark.get("ttl", "5m") in CACHE_SECONDS, "cache_control.ttl: must be 5m or 1h")
 
 
 def _check_thinking(body):

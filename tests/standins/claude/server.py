@@ -12,9 +12,9 @@ from aiohttp import web
 from tests.standins.claude import errors, rules, wire
 from tests.standins.claude.controls import IN_STREAM, Bucket, Fault, Faults, Hold
 from tests.standins.claude.mind import Mind, known_role, role_of
-from tests.standins.claude.tools import Tools, failure
+from tests.standins.claude.tools import Tools, failure, given_argument
 from tests.standins.claude.turn import Turn
-from tests.standins.claude.usage import PromptCache, tokens_in
+from tests.standins.claude.usage import PromptCache, blocks_of, tokens_in
 from tests.standins.corpus import load
 
 KEY = "sk-ant-standin"
@@ -35,11 +35,18 @@ class Call:
     input_tokens: int = 0
     output_tokens: int = 0
 
+    @property
+    def schema(self):
+        return self.body.get("output_config", {}).get("format", {}).get("schema")
+
 
 class Claude:
     """`corpus` is a list of pages or the path of a file of them. `jitter` is the sigma of a log-normal
     factor on each call's times, and `reject_share` the share of first drafts that the checker rejects.
-    `fault_rates` gives the chance of each kind of fault. A long benchmark sets `keep_text` to false."""
+    `fault_rates` gives the chance of each kind of fault. A long benchmark sets `keep_text` to false.
+
+    `await replies(call)` answers every call without a tool, in place of the mind: see `tests.relay`.
+    `plain_search` gives more results, and leaves in those that are off the subject."""
 
     def __init__(
         self,
@@ -53,10 +60,12 @@ class Claude:
         reject_share=0,
         thinking_tokens=0,
         keep_text=True,
+        replies=None,
+        plain_search=False,
     ):
         self.calls = []
         self.queries = []  # of both kinds of search
-        self.tools = Tools(corpus if isinstance(corpus, list) else load(corpus))
+        self.tools = Tools(corpus if isinstance(corpus, list) else load(corpus), plain_search)
         self.mind = Mind(reject_share)
         self.faults = Faults(fault_rates, seed)
         self.url = None
@@ -64,7 +73,7 @@ class Claude:
         self._random, self._jitter = random.Random(seed), jitter
         self._bucket = requests_per_minute and Bucket(requests_per_minute)
         self._thinking_tokens, self._keep_text = thinking_tokens, keep_text
-        self._cache = PromptCache()
+        self._cache, self._replies = PromptCache(), replies
         self._behaviours, self._holds = {}, {}
 
     async def start(self):
@@ -126,7 +135,7 @@ class Claude:
     def _log(self, body):
         first = (body.get("messages") or [{"content": ""}])[0]
         system, material = (
-            "\n\n".join(block.get("text", "") for block in rules.blocks_of(content))
+            "\n\n".join(block.get("text", "") for block in blocks_of(content))
             for content in (body.get("system", ""), first["content"])
         )
         self.calls.append(Call(role_of(system), body.get("model"), time.time(), system, material, body))
@@ -144,7 +153,16 @@ class Claude:
             raise errors.BY_FAULT[call.fault]()
         return fault
 
+    async def _reply(self, call):
+        tools = call.body.get("tools")
+        if tools and (argument := given_argument(tools[0], call.material)):
+            return argument
+        if self._replies and not tools:
+            return await self._replies(call)
+        return self.mind.reply(call.role, call.system, call.material, call.schema)
+
     async def _answer(self, request, call, fault):
+        call.reply = await self._reply(call)
         started, factor = time.time(), self._random.lognormvariate(0, self._jitter)
         profile = wire.Profile(*(seconds * factor for seconds in self._profile))
         turn = self._turn(call, fault, profile)
@@ -162,8 +180,6 @@ class Claude:
 
     def _turn(self, call, fault, profile):
         body = call.body
-        schema = body.get("output_config", {}).get("format", {}).get("schema")
-        call.reply = self.mind.reply(call.role, call.system, call.material, schema)
         if behaviour := self._behaviours.get(call.role):
             call.reply = behaviour(call.material, call.reply)
         turn = Turn(call.model, body["max_tokens"], self._cache.opening_usage(body, profile.first_token))

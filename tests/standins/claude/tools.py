@@ -1,6 +1,7 @@
 """The web as Claude's tools and SearXNG see it: the pages of a corpus."""
 
 import datetime
+import re
 import secrets
 from functools import lru_cache
 from urllib.parse import urlsplit
@@ -9,17 +10,21 @@ from tests.standins.claude.usage import CHARACTERS_PER_TOKEN
 from tests.standins.corpus import Index
 
 RESULTS = 5
+PLAIN_RESULTS = 8
+_ARGUMENT_TAGS = {"web_search": "query", "web_fetch": "address"}
 
 
 class Tools:
-    def __init__(self, pages):
-        self.ages = {}  # address → the `page_age` of its results
+    def __init__(self, pages, plain_search=False):
         self._pages = {page.url: page for page in pages}
-        self._ranked = lru_cache(4096)(Index(pages).search)
+        self.ages = {page.url: page.date for page in pages}  # address → the date of its results
+        self._ranked = lru_cache(4096)(Index(pages, plain_search).search)
+        self._results = PLAIN_RESULTS if plain_search else RESULTS
 
     def find(self, query, only=(), never=()):
         ranked = self._ranked(query, len(self._pages))
-        return [page for page in ranked if (not only or _on(page, only)) and not _on(page, never)][:RESULTS]
+        allowed = [page for page in ranked if (not only or _on(page, only)) and not _on(page, never)]
+        return allowed[: self._results]
 
     def run(self, tool, arguments):
         """The content of the tool's result block."""
@@ -34,7 +39,7 @@ class Tools:
                 "title": page.title,
                 "url": page.url,
                 "encrypted_content": secrets.token_urlsafe(1500),
-                "page_age": self.ages.get(page.url),
+                "page_age": _page_age(self.ages.get(page.url)),
             }
             for page in pages
         ]
@@ -52,8 +57,24 @@ class Tools:
         }
 
 
+def given_argument(tool, material):
+    """The finished query or address that the material holds for the tool, or None."""
+    tag = _ARGUMENT_TAGS[tool["name"]]
+    found = re.search(f"<{tag}>(.*?)</{tag}>", material, re.DOTALL)
+    return found and found[1].strip()
+
+
 def failure(tool, code):
     return {"type": f"{tool}_tool_result_error", "error_code": code}
+
+
+def _page_age(date):
+    """An ISO date as the API writes it, "May 21, 2026". Anything else stays as it is."""
+    try:
+        day = datetime.datetime.fromisoformat(date or "")
+    except ValueError:
+        return date
+    return f"{day:%B} {day.day}, {day.year}"
 
 
 def _on(page, domains):

@@ -11,7 +11,7 @@ _PAGE = """<!doctype html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
+<title>{title}</title>{published}
 <style>body {{ font: 16px/1.5 sans-serif; margin: 0 auto; max-width: 48rem }}</style>
 <script>window.dataLayer = window.dataLayer || [];</script>
 </head>
@@ -40,6 +40,7 @@ _MENU = "".join(
     f'<li><a href="/{name.lower().replace(" ", "-")}">{name}</a></li>'
     for name in ("Home", "Products", "Solutions", "Resources", "Blog", "Careers", "Contact us", "Sign in")
 )
+_PUBLISHED = '\n<meta property="article:published_time" content="{}">'
 _SAMPLE = "This is a sample page, written for tests and the demo. Do not rely on its prices or claims."
 _COPY = "This is a stored copy of the page, in a stand-in's layout."
 
@@ -47,6 +48,7 @@ _COPY = "This is a stored copy of the page, in a stand-in's layout."
 def as_html(page, host):
     return _PAGE.format(
         title=escape(page.title),
+        published=_PUBLISHED.format(escape(page.date)) if page.date else "",
         text=_MARKDOWN.render(page.text),
         menu=_MENU,
         notice=_SAMPLE if host.endswith(".example") else _COPY,
