@@ -15,9 +15,6 @@ from rich.prompt import IntPrompt
 from rich.text import Text
 
 from cli.drawing import draw
-from specialists.chains.dossier import Dossier, Turn
-from specialists.chains.outcome import outcome
-from specialists.chains.papers import export_page
 from specialists.disk import check_out
 from specialists.documents.markdown import to_markdown
 from specialists.documents.page import Page, Paragraph, saying
@@ -26,35 +23,38 @@ from specialists.engine import open_engine
 from specialists.failures import Failure
 from specialists.host import Event, ExportKind, Narration, Reply
 from specialists.local import LocalHost, attached
+from specialists.replies.as_json import as_json
+from specialists.replies.evidence_page import export_page
 from specialists.request import Request
+from specialists.state import ThreadState, Turn
 
 _KINDS: dict[str, ExportKind] = {f".{kind}": kind for kind in get_args(ExportKind)}
 
 
-def ask(text: str, files: Sequence[Path], as_json: bool, out: Path | None) -> None:
+def ask(text: str, files: Sequence[Path], wants_json: bool, out: Path | None) -> None:
     if not text.strip() and not files:
         raise Failure('Ask a question, for example: specialists ask "compare Notion vs Obsidian"')
     if out and out.suffix.lower() not in _KINDS:
         raise Failure(f"--out needs a name that ends in one of {', '.join(_KINDS)}.")
     check_out(out, *files)
     structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
-    request, dossier = Request(id="1", text=text, attachments=tuple(map(attached, files))), Dossier()
-    can_choose = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
-    asyncio.run(_converse(request, dossier, can_choose))
-    turn = dossier.turns[-1]
-    if as_json:
-        print(json.dumps(outcome(turn), ensure_ascii=False))
+    request, state = Request(id="1", text=text, attachments=tuple(map(attached, files))), ThreadState()
+    can_choose = sys.stdin.isatty() and sys.stdout.isatty() and not wants_json
+    asyncio.run(_converse(request, state, can_choose))
+    turn = state.turns[-1]
+    if wants_json:
+        print(json.dumps(as_json(turn), ensure_ascii=False))
     elif turn.reply:
         _show(turn.reply)
     if out:
-        _save(dossier, turn, out)
+        _save(state, turn, out)
 
 
-async def _converse(request: Request, dossier: Dossier, can_choose: bool) -> None:
+async def _converse(request: Request, state: ThreadState, can_choose: bool) -> None:
     async with open_engine() as engine:
         for number in count(2):
             with _progress() as on_event:
-                reply = await engine.answer(request, dossier, LocalHost(on_event))
+                reply = await engine.answer(request, state, LocalHost(on_event))
             if not (reply and reply.choices and can_choose):
                 return
             _show(reply)
@@ -96,13 +96,13 @@ def _show(reply: Reply) -> None:
         print(to_markdown(page).rstrip())
 
 
-def _save(dossier: Dossier, turn: Turn, out: Path) -> None:
+def _save(state: ThreadState, turn: Turn, out: Path) -> None:
     from specialists.documents.exports import export
 
     if turn.reply and turn.reply.kind == "notes":
         page = turn.reply.page
     else:
-        page = export_page(dossier, None, phrases_for(turn.language))
+        page = export_page(state, None, phrases_for(turn.language), _KINDS[out.suffix.lower()])
     content = export(page, _KINDS[out.suffix.lower()])
     try:
         out.write_bytes(content)

@@ -20,8 +20,9 @@ from cli.home import make_writable
 from instructions import SHIPPED, Instructions
 from specialists.failures import Failure, Unreadable
 from specialists.model.client import Model, open_client
+from specialists.model.llm import LLM
 from specialists.model.meter import Meter
-from specialists.model.prompt import Prompt, tagged
+from specialists.model.prompt import Prompt
 from specialists.search.hits import Hit
 from specialists.search.searcher import open_search
 from specialists.settings import (
@@ -138,11 +139,9 @@ def data_folder() -> str:
 
 
 async def _search(settings: ModelSettings) -> list[Hit]:
-    instructions = Instructions(ResearchSettings().instructions).read("search")
-    material = tagged(question="What is spaced repetition?", aim="An overview of the subject.")
-    prompt = Prompt("search", instructions, material, 500, fast=True)
+    instructions = Instructions(ResearchSettings().instructions)
     async with _model(settings) as asked, open_search(WebSettings()) as searcher:
-        if hits := await searcher.search(asked, prompt, (), (), lambda _: None):
+        if hits := await searcher.search(LLM(asked, instructions), "spaced repetition"):
             return hits
     raise Failure("A search found nothing. Check SPECIALISTS_SEARXNG_URL and SPECIALISTS_BLOCKED_SITES.")
 

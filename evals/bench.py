@@ -13,15 +13,15 @@ from rich.progress import MofNCompleteColumn, Progress
 from evals.costs import Calls, estimate
 from evals.provenance import Provenance, Setup
 from instructions import Instructions
-from specialists.chains.dossier import Turn
+from specialists.state import Turn
 from specialists.documents.markdown import to_markdown
 from specialists.documents.page import Page
 from specialists.failures import Failure
 from specialists.model.client import Client, Model
-from specialists.model.desk import Desk
+from specialists.model.llm import LLM
 from specialists.model.meter import Entry, Meter
 from specialists.settings import ModelSettings, ResearchSettings
-from specialists.tasks import together
+from specialists.concurrency import gather_or_cancel
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -50,11 +50,11 @@ class Bench:
     def expect(self, calls: Sequence[Calls]) -> None:
         self._approve(estimate(calls))
 
-    def desk(self, client: Client) -> Desk:
+    def llm(self, client: Client) -> LLM:
         """For one piece of work, which is held to the cap on one run."""
         meter = Meter(self.settings.run_cap_usd)
         self._accounts.append(meter.entries)
-        return Desk(Model(client, meter), self.instructions)
+        return LLM(Model(client, meter), self.instructions)
 
     def charge(self, turn: Turn) -> None:
         self._accounts.append(turn.calls)
@@ -73,7 +73,7 @@ class Bench:
                 progress.advance(bar)
                 return outcome
 
-            return await together(map(one, items))
+            return await gather_or_cancel(map(one, items))
 
     def provenance(self, size: int) -> Provenance:
         calls = [call for account in self._accounts for call in account]

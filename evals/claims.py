@@ -17,7 +17,7 @@ from specialists.documents.page import Block, Heading, Note, Page
 from specialists.evidence.findings import Finding, Quote
 from specialists.failures import Failure
 from specialists.model.client import open_client
-from specialists.model.desk import Desk
+from specialists.model.llm import LLM
 from specialists.record import Record
 
 _REPLY_TOKENS = 20
@@ -88,12 +88,12 @@ async def _with_model(bench: Bench, claims: Sequence[Claim], asked: int) -> list
         material = sum(tokens_in(claim.sentence, claim.evidence) for claim in claims) // len(claims)
         size = tokens_in(bench.instructions.read("check")) + material
         bench.expect([Calls(asked, bench.settings.fast_model, size, _REPLY_TOKENS)])
-        return await bench.each("Checking", claims, lambda claim: _by_both(bench.desk(client), claim))
+        return await bench.each("Checking", claims, lambda claim: _by_both(bench.llm(client), claim))
 
 
-async def _by_both(desk: Desk, claim: Claim) -> Judged:
+async def _by_both(llm: LLM, claim: Claim) -> Judged:
     try:
-        (outcome,) = await Checker(desk, [claim.finding], "", claim.language).sentences([claim.draft])
+        (outcome,) = await Checker(llm, [claim.finding], "", claim.language).sentences([claim.draft])
     except Failure as failure:
         return Judged(id=claim.id, passed=False, reason=str(failure), failed=True)
     return _judged(claim, outcome)

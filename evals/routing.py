@@ -12,15 +12,15 @@ from evals.provenance import Provenance
 from evals.reporting import Share, failures, paragraph, table
 from evals.rows import Row, read_rows, write_rows
 from specialists.chains.assigning import assign, described
-from specialists.chains.commands import recognise
-from specialists.chains.dossier import Turn, Work
+from specialists.routing.commands import recognise
+from specialists.state import Turn, Work
 from specialists.chains.router import Routing, route
 from specialists.disk import check_out
 from specialists.documents.page import Block, Heading, Note, Page
 from specialists.evidence.findings import Finding
 from specialists.failures import Failure, OutOfMoney
 from specialists.model.client import Model, open_client
-from specialists.model.desk import Desk
+from specialists.model.llm import LLM
 from specialists.model.prompt import Prompt
 from specialists.model.shapes import Shape
 from specialists.record import Record
@@ -94,7 +94,7 @@ async def _with_model(bench: Bench, messages: Sequence[Message]) -> list[Routed]
         size = tokens_in(bench.instructions.read("routing")) + _SCHEMA_TOKENS
         bench.expect([Calls(asked, bench.settings.fast_model, size, _REPLY_TOKENS)])
         seconds = bench.research.router_timeout
-        return await bench.each("Routing", messages, lambda each: _routed(bench.desk(client), each, seconds))
+        return await bench.each("Routing", messages, lambda each: _routed(bench.llm(client), each, seconds))
 
 
 @dataclass(frozen=True)
@@ -111,13 +111,13 @@ class _Watched(Model):
             raise
 
 
-async def _routed(desk: Desk, message: Message, seconds: float) -> Routed:
+async def _routed(llm: LLM, message: Message, seconds: float) -> Routed:
     if recognise(message.text):
         return _by_code(message)
-    model, request = _Watched(desk.model.client, desk.model.meter), message.request
+    model, request = _Watched(llm.model.client, llm.model.meter), message.request
     earlier = _answered(message.earlier) if message.earlier else None
     try:
-        routing = await route(Desk(model, desk.instructions), request, described(earlier), seconds=seconds)
+        routing = await route(LLM(model, llm.instructions), request, described(earlier), seconds=seconds)
     except OutOfMoney as error:
         return _by_code(message).model_copy(update={"failed": str(error)})
     failed = next(iter(model.trouble), None)

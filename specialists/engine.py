@@ -5,19 +5,19 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from instructions import Instructions, UnusableInstruction
-from specialists.chains.conducting import Conductor
-from specialists.chains.dossier import Dossier, Turn
-from specialists.chains.run import Run, Tools
 from specialists.failures import Failure, UnreadableFile
 from specialists.host import Host, Reply
+from specialists.interruptions import Interruptible
 from specialists.model.client import Client, Model, open_client
-from specialists.model.desk import Desk
+from specialists.model.llm import LLM
 from specialists.model.meter import Meter
 from specialists.request import Request
+from specialists.run import Run, Tools
 from specialists.search.searcher import open_search
 from specialists.settings import FileSettings, ModelSettings, ResearchSettings, WebSettings
 from specialists.sources.isolation import open_isolation
 from specialists.sources.web.fetcher import open_web
+from specialists.state import ThreadState, Turn
 
 
 @dataclass(frozen=True)
@@ -25,22 +25,22 @@ class Engine:
     client: Client
     tools: Tools
 
-    def desk(self, meter: Meter) -> Desk:
-        return Desk(Model(self.client, meter), Instructions(self.tools.settings.instructions))
+    def llm(self, meter: Meter) -> LLM:
+        return LLM(Model(self.client, meter), Instructions(self.tools.settings.instructions))
 
-    async def answer(self, request: Request, dossier: Dossier, host: Host) -> Reply | None:
+    async def answer(self, request: Request, thread: ThreadState, host: Host) -> Reply | None:
         """The reply, or None if none is due. Raises `Failure`, and is stopped by being cancelled.
 
         Asking again with the same request carries on after the last finished step.
         """
-        if not (turn := dossier.turn(request.id)):
-            dossier.turns.append(turn := Turn(request=request))
+        if not (turn := thread.turn(request.id)):
+            thread.turns.append(turn := Turn(request=request))
         if turn.finished:
             return turn.reply
         meter = Meter(self.client.settings.run_cap_usd, host.spend, turn.calls)
-        run = Run(self.tools, self.desk(meter), host, dossier, turn)
+        run = Run(self.tools, self.llm(meter), host, thread, turn)
         try:
-            turn.reply = await Conductor(run).conduct()
+            turn.reply = await Interruptible(run).answer()
         except UnusableInstruction as error:
             raise Failure(
                 f"One of my instructions is broken, and an operator has to mend it: {error}."
@@ -68,4 +68,4 @@ async def open_engine() -> AsyncIterator[Engine]:
         open_web(web_settings, files, isolation) as web,
         open_search(web_settings) as searcher,
     ):
-        yield Engine(client, Tools(web, searcher, isolation, files, ResearchSettings()))
+        yield Engine(client, Tools(web, searcher, isolation, web_settings, files, ResearchSettings()))

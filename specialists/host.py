@@ -54,7 +54,7 @@ class Host(Protocol):
         """Take an event without making the chain wait."""
 
     async def save(self) -> None:
-        """Store the dossier that was handed to `Engine.answer`, which has changed."""
+        """Store the thread's state that was handed to `Engine.answer`, which has changed."""
 
     async def spend(self, usd: float) -> None:
         """Count one call's cost. Raise `OutOfMoney` to end the run."""

@@ -1,4 +1,4 @@
-"""A host with neither Slack nor Redis: files are on disk, and the dossier stays in memory."""
+"""A host with neither Slack nor Redis: files are on disk, and the thread's state stays in memory."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ class LocalHost:
         self.on_event(event)
 
     async def save(self) -> None:
-        """The caller holds the dossier."""
+        """The caller holds the thread's state."""
 
     async def spend(self, usd: float) -> None:
         """Only the cap on one run applies."""

@@ -100,6 +100,8 @@ class WebSettings(Settings):
     web_proxy: _Url | None = Field(None, description="A proxy for fetching pages, as `http://host:port`.")
     web_ca_file: _UserPath | None = Field(None, description="More certificates to trust when fetching pages.")
     page_seconds: float = Field(20, gt=0, description="Seconds that downloading one page may take.")
+    page_wait: float = Field(6, gt=0, description="Seconds that a run waits for a page that a search found.")
+    search_timeout: float = Field(20, gt=0, description="Seconds after which a search is given up.")
     page_cache_seconds: float = Field(900, ge=0, description="Seconds for which a page is not fetched again.")
 
 
@@ -119,4 +121,7 @@ class ResearchSettings(Settings):
     )
     max_subjects: int = Field(8, gt=1, description="Subjects in one comparison.")
     router_timeout: float = Field(20, gt=0, description="Seconds after which the router is passed over.")
-    context_chars: int = Field(14_000, gt=500, description="Source text that one specialist call is given.")
+    context_chars: int = Field(
+        56_000, gt=500, description="Text from the web, and as much of your own, that one call is given."
+    )
+    from_memory: bool = Field(True, description="Whether an answer may give facts from memory, marked so.")

@@ -5,15 +5,15 @@ import itertools
 import json
 import re
 
-from specialists.chains.dossier import Dossier
-from specialists.chains.outcome import outcome
+from specialists.state import ThreadState
+from specialists.replies.as_json import as_json
 from specialists.local import LocalHost, attached
 from specialists.request import Request
 
 
 class Talk:
     def __init__(self, engine):
-        self.engine, self.dossier, self.events = engine, Dossier(), []
+        self.engine, self.state, self.events = engine, ThreadState(), []
         self.host = LocalHost(self.events.append)
         self._ids = map(str, itertools.count(1))
 
@@ -26,21 +26,21 @@ class Talk:
 
     async def answer(self, request):
         # Through JSON, as a host stores it.
-        self.dossier = Dossier.model_validate_json(self.dossier.model_dump_json())
-        self.reply = await self.engine.answer(request, self.dossier, self.host)
-        return json.loads(json.dumps(outcome(self.dossier.turn(request.id))))
+        self.state = ThreadState.model_validate_json(self.state.model_dump_json())
+        self.reply = await self.engine.answer(request, self.state, self.host)
+        return json.loads(json.dumps(as_json(self.state.turn(request.id))))
 
     async def interject(self, text, **more):
         """Say something during a run, and wait until the run has dealt with it."""
         request = self.request(text, **more)
         self.host.inbox.put_nowait(request)
         async with asyncio.timeout(20):
-            while not self.dossier.absorbed(request.id):  # noqa: ASYNC110
+            while not self.state.absorbed(request.id):  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
 
     @property
     def document(self):
-        return self.dossier.turns[-1].work.document
+        return self.state.turns[-1].outputs.document
 
 
 def says(text):

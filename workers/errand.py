@@ -5,11 +5,11 @@ import asyncio
 from bot.replies import blocks, parcels
 from bot.replies.parcels import Parcel
 from bot.runs.orders import Errand, Help, Unwatched
-from specialists.chains.dossier import Dossier
-from specialists.chains.papers import evidence_page, export_page
 from specialists.documents.page import saying
 from specialists.documents.wording import phrases_for
-from workers import dossiers
+from specialists.replies.evidence_page import evidence_page, export_page
+from specialists.state import ThreadState
+from workers import thread_state
 from workers.run import Run
 from workers.watching import ENDED
 
@@ -36,12 +36,12 @@ class ErrandRun(Run):
     order: Errand
 
     async def prepare(self) -> Parcel:
-        return await asyncio.to_thread(self._draw, await dossiers.load(self.record))
+        return await asyncio.to_thread(self._draw, await thread_state.load(self.record))
 
-    def _draw(self, dossier: Dossier) -> Parcel:
+    def _draw(self, state: ThreadState) -> Parcel:
         request_id, kind = self.order.request_id, self.order.export
-        turn = dossier.turn(request_id)
+        turn = state.turn(request_id)
         phrases = phrases_for(turn.language if turn else "en")
         if kind:
-            return parcels.of_export(export_page(dossier, request_id, phrases), kind)
-        return parcels.of_evidence(evidence_page(dossier, request_id, phrases))
+            return parcels.of_export(export_page(state, request_id, phrases, kind), kind)
+        return parcels.of_evidence(evidence_page(state, request_id, phrases))

@@ -11,13 +11,13 @@ from bot.listeners.remarks import remarks_before, with_people_named
 from bot.runs import tally
 from bot.runs.record import ThreadRecord
 from bot.workspace import Workspace
-from specialists.chains.dossier import Dossier
 from specialists.documents.wording import Phrases
 from specialists.failures import Failure, OutOfMoney
 from specialists.host import Event
 from specialists.request import Attachment, Remark, Request
 from specialists.settings import FileSettings
-from workers import dossiers
+from specialists.state import ThreadState
+from workers import thread_state
 
 
 @dataclass
@@ -25,7 +25,7 @@ class ThreadHost:
     workspace: Workspace
     record: ThreadRecord
     request_id: str
-    dossier: Dossier
+    state: ThreadState
     limits: FileSettings
     folder: Path
     on_event: Callable[[Event], None]
@@ -43,7 +43,7 @@ class ThreadHost:
     async def save(self) -> None:
         async with self._saving:
             steps = self._finished_steps()
-            await dossiers.save(self.record, self.dossier)
+            await thread_state.save(self.record, self.state)
             if steps > self._steps:
                 self._steps = steps
                 await self.on_step()
@@ -68,7 +68,7 @@ class ThreadHost:
         return self._remarks
 
     async def interjection(self) -> Request:
-        while self.dossier.absorbed((request := await self.later.get()).id):
+        while self.state.absorbed((request := await self.later.get()).id):
             pass
         return request
 
@@ -91,5 +91,5 @@ class ThreadHost:
             )
 
     def _finished_steps(self) -> int:
-        turn = self.dossier.turn(self.request_id)
+        turn = self.state.turn(self.request_id)
         return len(turn.stages) if turn else 0

@@ -13,14 +13,15 @@ from bot.replies.poster import Poster, Unreachable
 from bot.runs import closings, people, tally
 from bot.runs.allowances import runs_of
 from bot.runs.orders import Attempt, Question
-from specialists.chains.commands import recognise
-from specialists.chains.dossier import Dossier
-from specialists.chains.papers import export_page
 from specialists.documents.wording import Phrases, phrases_for
 from specialists.failures import Failure, OutOfMoney
 from specialists.host import Reply
+from specialists.replies.evidence_page import export_page
 from specialists.request import Request
-from workers import dossiers
+from specialists.routing.commands import recognise
+from specialists.state import ThreadState
+from specialists.task import Kind
+from workers import thread_state
 from workers.host import ThreadHost
 from workers.run import Bench, Run
 from workers.watching import Watching
@@ -35,7 +36,7 @@ class QuestionRun(Run):
     def __init__(self, bench: Bench, poster: Poster, order: Question) -> None:
         super().__init__(bench, poster, order)
         self._request = order.request
-        self._dossier = Dossier()
+        self._state = ThreadState()
         self._later: asyncio.Queue[Request] = asyncio.Queue()
         self._offered = {order.request.id}
         self._stop = asyncio.Event()
@@ -54,7 +55,7 @@ class QuestionRun(Run):
         self._stop.set()
 
     def phrases(self) -> Phrases:
-        turn = self._dossier.turn(self._request.id)
+        turn = self._state.turn(self._request.id)
         return phrases_for(turn.language if turn else "en")
 
     async def end(self, attempt: Attempt) -> None:
@@ -84,7 +85,7 @@ class QuestionRun(Run):
         log.info("finished", outcome=self._outcome)
 
     async def prepare(self) -> Parcel:
-        self._dossier = await dossiers.load(self.record)
+        self._state = await thread_state.load(self.record)
         if self.order.refusal:
             return await self._turn_down(Failure(self.order.refusal))
         try:
@@ -94,22 +95,22 @@ class QuestionRun(Run):
 
     async def _turn_down(self, refusal: Failure) -> Parcel:
         """A message that the router never saw may be talk between people, so only its author is told."""
-        request, turn = self._request, self._dossier.turn(self._request.id)
-        if request.addressed or request.watch or recognise(request.text) or (turn and turn.work.assignment):
+        request, turn = self._request, self._state.turn(self._request.id)
+        if request.addressed or request.watch or recognise(request.text) or (turn and turn.decision):
             raise refusal
         await notices.whisper(self.workspace.slack, *self.record.thread, self.order.user, str(refusal))
         self._outcome = "ignored"
         return Parcel()
 
     async def _parcel(self) -> Parcel:
-        is_moot = self._dossier.absorbed(self._request.id) or await self._watching.is_called_off()
+        is_moot = self._state.absorbed(self._request.id) or await self._watching.is_called_off()
         reply = None if is_moot else await self._answer_unless_stopped()
         if reply is None:
             self._outcome = "ignored"
             return Parcel()
         parcel = await asyncio.to_thread(self._wrap, reply)
         if reply.watch:
-            parcel = parcel.then(await self._watching.carry_out(reply.watch, self._dossier))
+            parcel = parcel.then(await self._watching.carry_out(reply.watch, self._state))
         self._outcome = "answered"
         return parcel
 
@@ -134,18 +135,18 @@ class QuestionRun(Run):
                 self.workspace,
                 self.record,
                 self._request.id,
-                self._dossier,
+                self._state,
                 self.bench.limits,
                 Path(folder),
                 on_event=self._narrator.emit,
                 on_step=self.tries.start_over,
                 later=self._later,
             )
-            if not self._dossier.turn(self._request.id):  # the rest of a begun run may be free
+            if not self._state.turn(self._request.id):  # the rest of a begun run may be free
                 await host.check_budget()
             defaults = await people.preferences(self.workspace.store, self.order.user)
             request = await host.with_names(self._request.model_copy(update={"preferences": defaults}))
-            return await self.bench.engine.answer(request, self._dossier, host)
+            return await self.bench.engine.answer(request, self._state, host)
 
     def _wrap(self, reply: Reply) -> Parcel:
         phrases = phrases_for(reply.language)
@@ -153,22 +154,23 @@ class QuestionRun(Run):
         if reply.export is None:
             return parcel
         if reply.kind != "document":
-            return parcels.of_export(export_page(self._dossier, None, phrases), reply.export)
+            return parcels.of_export(export_page(self._state, None, phrases, reply.export), reply.export)
         return parcels.with_export(
-            parcel, export_page(self._dossier, self._request.id, phrases), reply.export
+            parcel, export_page(self._state, self._request.id, phrases, reply.export), reply.export
         )
 
     def _is_new_question(self) -> bool:
         """One that its asker typed, and no follow-up, small talk or press of a button."""
-        turn = self._dossier.turn(self.order.id)
-        assignment = turn.work.assignment if turn else None
+        turn = self._state.turn(self.order.id)
+        task = turn.task if turn else None
         is_typed = self.order.id[0].isdigit()  # a message's order is named by its ts
-        return bool(is_typed and assignment and assignment.basis and assignment.intent == "new")
+        return bool(is_typed and task and task.kind in (Kind.NEW, Kind.NOTES))
 
     def _totals(self) -> dict[str, float]:
         totals = {f"runs:{self._outcome}": 1.0}
-        if self._outcome == "answered" and (turn := self._dossier.turn(self._request.id)):
-            totals |= {"sentences_checked": turn.checked, "sentences_cut": len(turn.cut)}
+        if self._outcome == "answered" and (turn := self._state.turn(self._request.id)):
+            if document := turn.outputs.document:
+                totals |= {"sentences_checked": document.checked, "sentences_cut": len(document.cut)}
             for stage, seconds in turn.stages.items():
                 totals |= {f"stages:{stage}": 1, f"stage_seconds:{stage}": seconds}
         return totals

@@ -1,4 +1,4 @@
-"""Feedback beside what it was about, which only a thread's dossier knows."""
+"""Feedback beside what it was about, which only a thread's state knows."""
 
 from datetime import datetime
 
@@ -6,10 +6,10 @@ from bot.runs import feedback
 from bot.runs.feedback import Feedback
 from bot.runs.keys import Store, Thread
 from bot.runs.record import ThreadRecord
-from specialists.chains.dossier import Dossier, Turn
 from specialists.record import Record
 from specialists.roster import Route
-from workers import dossiers
+from specialists.state import ThreadState, Turn
+from workers import thread_state
 
 
 class Rating(Record):
@@ -32,15 +32,13 @@ async def ratings(store: Store) -> list[Rating]:
     """Oldest first."""
     found = []
     async for thread, given in feedback.by_thread(store):
-        dossier = await dossiers.load(ThreadRecord(store, thread, token=""))  # reading needs no token
-        found += [
-            _rating(thread, one, dossier, turn) for one in given if (turn := dossier.turn(one.request_id))
-        ]
+        state = await thread_state.load(ThreadRecord(store, thread, token=""))  # reading needs no token
+        found += [_rating(thread, one, state, turn) for one in given if (turn := state.turn(one.request_id))]
     return sorted(found, key=lambda rating: rating.at)
 
 
-def _rating(thread: Thread, given: Feedback, dossier: Dossier, turn: Turn) -> Rating:
-    earlier = dossier.earlier(turn)
+def _rating(thread: Thread, given: Feedback, state: ThreadState, turn: Turn) -> Rating:
+    earlier = state.earlier(turn)
     return Rating(
         **given.model_dump(exclude={"request_id"}),
         id=f"{thread}:{given.request_id}:{given.user}",

@@ -15,10 +15,10 @@ from bot.runs.orders import Question
 from bot.runs.schedules import Schedule
 from bot.runs.watches import Booking, Watch
 from bot.workspace import Workspace
-from specialists.chains.dossier import Dossier, Turn
 from specialists.failures import Failure
 from specialists.host import WatchOrder
 from specialists.roster import Route
+from specialists.state import ThreadState, Turn
 from workers.alarm import PREFIX
 
 STARTED = "I will watch this, and report here what has changed."
@@ -38,12 +38,12 @@ class Watching:
     thread: Thread
     question: Question
 
-    async def carry_out(self, order: WatchOrder, dossier: Dossier) -> Message:
+    async def carry_out(self, order: WatchOrder, state: ThreadState) -> Message:
         """The confirmation, or why not."""
         match order.action:
             case "start":
                 try:
-                    return await self._start(order, dossier)
+                    return await self._start(order, state)
                 except Failure as failure:
                     return message(str(failure))  # a document that came with the order still goes out
             case "end":
@@ -68,10 +68,11 @@ class Watching:
             text = f"I can no longer post in <#{self.thread.channel}>, so I have ended your watch there."
             await self.workspace.slack.offer("chat.postMessage", **posting(booking.watch.user, None, text))
 
-    async def _start(self, order: WatchOrder, dossier: Dossier) -> Message:
+    async def _start(self, order: WatchOrder, state: ThreadState) -> Message:
         store, user = self.workspace.store, self.question.user
-        watched = self._watched(dossier)
-        if watched.work.shelf and not any(dossier.library[doc].url for doc in watched.work.shelf.docs):
+        watched = self._watched(state)
+        sources = watched.outputs.sources
+        if sources and not any(state.library[doc].url for doc in sources.found.docs):
             raise Failure(NOT_FROM_THE_WEB)
         messages = tuple(dict.fromkeys([self.question.request.id, watched.request.id]))
         schedule = Schedule(cron=order.cron, zone=await self._zone())
@@ -89,13 +90,13 @@ class Watching:
         await watches.start(store, booking := Booking(self.thread, watch, due))
         return message(f"{STARTED} {REPLACED}" if earlier and earlier.watch != watch else STARTED, [booking])
 
-    def _watched(self, dossier: Dossier) -> Turn:
+    def _watched(self, state: ThreadState) -> Turn:
         """The message that asks for a watch, or the earlier question if it only says "watch this"."""
-        turn = dossier.turn(self.question.request.id)
+        turn = state.turn(self.question.request.id)
         assert turn
-        earlier = dossier.earlier(turn) if turn.route is Route.DIRECT else None
+        earlier = state.earlier(turn) if turn.route is Route.DIRECT else None
         if earlier and earlier.request.watch:
-            earlier = dossier.earlier(earlier)
+            earlier = state.earlier(earlier)
         return earlier or turn
 
     async def _list(self) -> Message:

@@ -7,8 +7,8 @@ from bot.replies.api import Json
 from bot.runs import inbox, people, watches
 from bot.runs.keys import Thread
 from bot.runs.orders import Help, Question, Stop, Unwatched
-from specialists.chains.commands import is_outright, recognise
 from specialists.roster import Route
+from specialists.routing.commands import is_outright, recognise
 
 
 async def on_message(reception: Reception, body: Json) -> None:

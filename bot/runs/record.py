@@ -77,10 +77,10 @@ class ThreadRecord:
     async def save_attempt(self, order_id: str, attempt: Attempt) -> None:
         await self._fenced(_WRITE, f"attempt:{order_id}", attempt.model_dump_json())
 
-    async def dossier(self) -> bytes | None:
+    async def state(self) -> bytes | None:
         return await self._read("dossier")
 
-    async def save_dossier(self, packed: bytes) -> None:
+    async def save_state(self, packed: bytes) -> None:
         await self._fenced(_WRITE, "dossier", packed)
 
     async def finish(self, order_id: str) -> None:

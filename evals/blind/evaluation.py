@@ -105,9 +105,9 @@ class _Experiment:
 
     async def _judge(self, each: Round, at: int) -> None:
         settings = self.bench.settings.model_copy(update={"model": self.ledger.judges[at]})
-        desk = self.bench.desk(replace(self.authors.engine.client, settings=settings))
+        llm = self.bench.llm(replace(self.authors.engine.client, settings=settings))
         with self._recorded(f"Judge {at + 1}"):
-            each.judgements[at] = await judge(desk, each.task, self.authors.documents, each.texts)
+            each.judgements[at] = await judge(llm, each.task, self.authors.documents, each.texts)
 
     @contextmanager
     def _recorded(self, who: str) -> Iterator[None]:

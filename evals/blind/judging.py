@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Literal
 
-from specialists.model.desk import Desk
+from specialists.model.llm import LLM
 from specialists.model.failures import Garbled
 from specialists.record import Record
 
@@ -36,11 +36,11 @@ class _Sheet(Record):
     texts: list[Marks]
 
 
-async def judge(desk: Desk, task: str, documents: str, texts: Mapping[str, str]) -> dict[str, Marks]:
+async def judge(llm: LLM, task: str, documents: str, texts: Mapping[str, str]) -> dict[str, Marks]:
     """The marks of each variant, in the order in which they were shown."""
     labels = random.sample(string.ascii_uppercase, len(texts))
     shown = dict(zip(labels, random.sample(list(texts), len(texts)), strict=True))
-    prompt = desk.prompt(
+    prompt = llm.prompt(
         "evals/judge",
         _TOKENS_PER_TEXT * len(texts),
         documents=documents,
@@ -49,7 +49,7 @@ async def judge(desk: Desk, task: str, documents: str, texts: Mapping[str, str])
         **{f"text_{label}": texts[variant] for label, variant in shown.items()},
         labels=", ".join(labels),
     )
-    sheet = await desk.model.shaped(prompt, _Sheet)
+    sheet = await llm.model.shaped(prompt, _Sheet)
     given = {marks.label.strip().upper().removeprefix("TEXT").lstrip("_ "): marks for marks in sheet.texts}
     if len(sheet.texts) != len(shown) or given.keys() != shown.keys():
         raise Garbled("did not score each text once")

@@ -7,7 +7,7 @@ from evals.bench import Bench
 from evals.blind.disguise import disguise_document, disguise_markdown, site_mark
 from evals.blind.pack import Pack
 from specialists.chains.brought import Brought
-from specialists.chains.dossier import Assignment, Dossier, Turn, Work
+from specialists.state import Assignment, ThreadState, Turn, Work
 from specialists.chains.router import today
 from specialists.documents.formats import WORDS, Format
 from specialists.engine import Engine
@@ -58,7 +58,7 @@ class Authors:
         else:
             turn = self._routed(task, _ON_DOCUMENTS[variant])
         self.bench.charge(turn)
-        await self.engine.answer(turn.request, Dossier(turns=[turn]), LocalHost())
+        await self.engine.answer(turn.request, ThreadState(turns=[turn]), LocalHost())
         if turn.work.document is None:
             raise Failure("The reply was not a document.")
         return disguise_document(turn.work.document)
@@ -77,14 +77,14 @@ class Authors:
         return Turn(request=request, work=Work(assignment=assignment))
 
     async def _plain_call(self, task: str) -> str:
-        desk, (_, words) = (
-            self.bench.desk(self.engine.client),
+        llm, (_, words) = (
+            self.bench.llm(self.engine.client),
             WORDS[Format.MEMO if self.documents else Format.BRIEF],
         )
         material = {"documents": self.documents, "today": str(today()), "task": task, "words": str(words)}
-        prompt = desk.prompt("evals/baseline", _BASELINE_TOKENS, fast=False, **material)
+        prompt = llm.prompt("evals/baseline", _BASELINE_TOKENS, fast=False, **material)
         return disguise_markdown(
-            await (desk.model.text(prompt) if self.documents else _searching(desk.model, prompt))
+            await (llm.model.text(prompt) if self.documents else _searching(llm.model, prompt))
         )
 
 

@@ -15,7 +15,7 @@ from evals.reporting import Share, table
 from evals.smoke.cases import CASES
 from evals.smoke.faults import faults_of
 from evals.smoke.scorecard import Attempt, Result, scorecard
-from specialists.chains.dossier import Dossier
+from specialists.state import ThreadState
 from specialists.documents.markdown import to_markdown
 from specialists.documents.page import Block, Heading, Note, Page
 from specialists.engine import Engine, open_engine
@@ -49,7 +49,7 @@ async def _attempts(bench: Bench, cases: Sequence[str]) -> list[Attempt]:
 
 
 async def _attempt(bench: Bench, engine: Engine, name: str) -> Attempt:
-    case, dossier = CASES[name], Dossier()
+    case, dossier = CASES[name], ThreadState()
     error: Exception | None = None
     began = asyncio.get_running_loop().time()
     try:

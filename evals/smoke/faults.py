@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evals.smoke.cases import CHAINS, Case
-from specialists.chains.dossier import Turn
+from specialists.state import Turn
 from specialists.documents.document import Document
 from specialists.documents.formats import WORDS, Format
 from specialists.documents.layout import word_count

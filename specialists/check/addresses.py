@@ -1,4 +1,4 @@
-"""Addresses that a model typed. Only code may supply one."""
+"""Finds the addresses that a model typed. Only code makes a link, and no address may be invented."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,10 @@ _ADDRESS = re.compile(
     re.I,
 )
 _PUNCTUATION = ".,;:!?'*_"
+# Reserved for examples, this machine, or a name without a dot, such as a container's or a variable's.
+_NOWHERE = re.compile(
+    r"(?:(?:[\w-]+\.)*example\.(?:com|org|net)|127\.0\.0\.1|0\.0\.0\.0|(?!\d)[\w${}-]*)(?::[\w${}]+)?", re.I
+)
 _GAP = "\0"
 # What an address leaves behind: its brackets, and the space before it.
 _LEFT_BEHIND = re.compile(rf"^{_GAP} ?| ?(?:[(\[<`]{_GAP}[)\]>`]|{_GAP})")
@@ -44,8 +48,9 @@ def _spelled(name: str, evidence: str) -> bool:
 
 def _bare(text: str, evidence: str) -> Iterator[tuple[int, int]]:
     for found in _ADDRESS.finditer(text):
-        if not _is_name(found, evidence):
-            yield found.start(), found.start() + len(found[0].rstrip(_PUNCTUATION))
+        address = found[0].rstrip(_PUNCTUATION)
+        if not _is_name(found, evidence) and not _stands_in(address, evidence):
+            yield found.start(), found.start() + len(address)
 
 
 def _label(link: re.Match[str]) -> str:
@@ -53,17 +58,42 @@ def _label(link: re.Match[str]) -> str:
 
 
 def addresses_in(text: str, evidence: str = "") -> list[str]:
-    """Links first, then bare addresses. A bare name that `evidence` spells too is no address."""
+    """Links first, then the bare addresses that `evidence` does not spell out."""
     targets = [link["target"] or link["slack"] for link in _LINK.finditer(text)]
     text = _LINK.sub(_label, text)
     return targets + [text[start:end] for start, end in _bare(text, evidence)]
+
+
+def invented_addresses(text: str, evidence: str, *, is_code: bool = False) -> list[str]:
+    """Those that `evidence` does not spell out, apart from ones that lead nowhere, such as example.com.
+
+    In code, a dotted name without a scheme or a path is taken for a name: `settings.py`, `app.run`.
+    """
+    typed = (found for found in _ADDRESS.finditer(text) if not is_code or found["certain"] or found["path"])
+    addresses = (found[0].rstrip(_PUNCTUATION + "/\\") for found in typed if not _is_name(found, evidence))
+    return [each for each in addresses if not _leads_nowhere(each) and not _stands_in(each, evidence)]
+
+
+def has_link(text: str) -> bool:
+    return bool(_LINK.search(text))
+
+
+def _leads_nowhere(address: str) -> bool:
+    host = re.split(r"[/?#\\]", address.partition("://")[2] or address)[0].rpartition("@")[2]
+    has_a_place = "://" in address or "@" in address or ":" not in host or "." in host  # unlike tel:123
+    return has_a_place and bool(_NOWHERE.fullmatch(host))
+
+
+def _stands_in(address: str, evidence: str) -> bool:
+    """As a whole: "acme.co" does not stand in "acme.com", nor in "not-acme.co"."""
+    return bool(re.search(rf"(?<![\w@-])(?<!\w\.){re.escape(address)}(?![\w-]|\.\w)", evidence, re.I))
 
 
 _PASSES = 5
 
 
 def without_addresses(text: str, evidence: str = "") -> str:
-    """`text` with each link reduced to its label, and every other address removed."""
+    """`text` with each link reduced to its label, and without the addresses that `evidence` lacks."""
     # Taking one address out can join the pieces of another, as with a link inside a link.
     for _ in range(_PASSES):
         if not addresses_in(text, evidence):

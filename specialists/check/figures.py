@@ -51,11 +51,6 @@ def unmatched_figures(sentence: str, cited: str, documents: Sequence[str] = ()) 
     return Unmatched([each for each in doubts if not doubts[each]], [each for each in doubts if doubts[each]])
 
 
-def unsupported_figures(sentence: str, evidence: str) -> list[str]:
-    absent, doubted = unmatched_figures(sentence, evidence)
-    return absent + doubted
-
-
 def holds(known: Reading, said: Figure) -> bool:
     """Whether `known` has the figure, in any spelling or honestly rounded."""
     if isinstance(said, Date):

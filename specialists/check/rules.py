@@ -1,75 +1,104 @@
-"""The first layer of the check: what code can decide."""
+"""The first layer of the check: what code can decide about a passage."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from specialists.check.addresses import addresses_in
-from specialists.check.dates import blanked
-from specialists.check.figures import unsupported_figures
-from specialists.check.formulas import BadFormula, evaluate_formulas
-from specialists.check.reading import read_figures
-from specialists.evidence.findings import Finding, grounds_of, quotes_of
+from specialists.check.addresses import has_link, invented_addresses
+from specialists.check.evidence import Evidence
+from specialists.check.figures import Unmatched, unmatched_figures
+from specialists.check.formulas import BadFormula, Worked, evaluate_formulas
+from specialists.documents.parsing import INLINE_CODE
+from specialists.documents.passages import ASSUMED, MEMORY, Passage
+from specialists.evidence.citations import Excerpt, cited_lines
+from specialists.evidence.findings import grounds_of
 
-_ALL_OF_THEM = re.compile(r"\b(?:the|these|all|die|den|der|alle|les|des|ces|l[oa]s|d?[oa]s|de|i|dei) $", re.I)
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A sentence as a model wrote it."""
-
-    text: str
-    cites: tuple[str, ...]
-    premise: str = ""  # what its place in a table asserts besides: a rating
-
-    def shown(self) -> str:
-        return " ".join(
-            filter(None, [self.premise, self.text, f"[{', '.join(self.cites)}]" if self.cites else ""])
-        )
+_CODE = re.compile(INLINE_CODE)
+_NO_CITATION = re.compile(r"(?<!\w)\[(?:Doc |S)?\d+(?:, ?S?\d+)*\]")  # a reader would take it for one
 
 
-@dataclass(frozen=True)
-class Rejection:
-    reason: str
+@dataclass(frozen=True, eq=False)  # the same words in two places are two passages
+class Examined:
+    written: Passage
+    shown: Passage  # with its sums worked out
+    cited: tuple[Excerpt, ...] = ()
+    objections: tuple[str, ...] = ()  # each is enough to refuse it
+    doubts: tuple[str, ...] = ()  # figures for the model to look at
+    own_figures: tuple[str, ...] = ()  # assumed, or in code, and in no source
 
 
 @dataclass
 class Rules:
-    findings: Mapping[str, Finding]
-    language: str
-    _derived: list[tuple[set[str], str]] = field(default_factory=list)
+    """Examines the passages of one text in order, since each may repeat what came before it."""
 
-    def apply(self, draft: Draft) -> Draft | Rejection:
-        """The draft with its formulas worked out, or why it can't stand."""
-        if unknown := [cited for cited in draft.cites if cited not in self.findings]:
-            return Rejection(f"cites {', '.join(unknown)}, which is not among the findings")
-        grounds = grounds_of(quotes_of(self.findings[cited] for cited in draft.cites))
+    evidence: Evidence
+    language: str = "en"
+    allows_memory: bool = True
+    worked_out: list[str] = field(default_factory=list)  # results of sums, scores and stated assumptions
+    cited_docs: set[int] = field(default_factory=set)
+
+    def examine(self, passages: Iterable[Passage]) -> list[Examined]:
+        citing = [(passage, citations_in(passage)) for passage in passages]
+        # First, since a heading rests on what is cited below it.
+        self.cited_docs |= {each.doc for _, cited in citing for each in cited if self.evidence.has(each)}
+        return [self._examine(passage, cited) for passage, cited in citing]
+
+    def _examine(self, passage: Passage, cited: tuple[Excerpt, ...]) -> Examined:
+        evidence = self.evidence
+        if missing := [f"[{each.doc}:{each.first}-{each.last}]" for each in cited if not evidence.has(each)]:
+            return Examined(passage, passage, objections=(f"{', '.join(missing)} is not in the documents",))
+        quotes = grounds_of(map(evidence.library.quote, cited))
+        grounds = "\n".join([quotes, evidence.question, *self.worked_out])
+        objections = list(self._objections(passage))
+        if passage.kind == "code":
+            own = self._unmatched(passage.text, grounds).absent
+            return Examined(passage, passage, objections=tuple(objections), own_figures=tuple(own))
         try:
-            worked = evaluate_formulas(draft.text, grounds, self.language)
+            worked = evaluate_formulas(passage.text, grounds, self.language)
         except BadFormula as error:
-            return Rejection(str(error))
-        self._derived += [(set(draft.cites), result) for result in worked.results]
-        # A result may be repeated by a sentence that cites all that it was derived from.
-        repeatable = (result for cites, result in self._derived if cites <= set(draft.cites))
-        stated = self._without_headcount(worked.bare)
-        return objection(stated, "\n".join([grounds, *repeatable])) or replace(draft, text=worked.text)
+            return Examined(passage, passage, cited, (str(error),))
+        absent, doubts, own = self._figures(worked, "\n".join([grounds, *worked.results]))
+        if absent:
+            objections.append(f"no cited document holds {', '.join(absent)}")
+        if not objections and MEMORY not in passage.masked()[1].values():
+            self.worked_out += [*worked.results, *own]
+        return Examined(passage, Passage(worked.text), cited, tuple(objections), tuple(doubts), tuple(own))
 
-    def _without_headcount(self, text: str) -> str:
-        """No source says how many subjects a comparison has, as in "the cheapest of the three"."""
-        subjects = len({finding.subject for finding in self.findings.values()} - {""})
-        counts = [
-            (amount.start, amount.end)
-            for amount in read_figures(text).amounts
-            if subjects and Decimal(subjects) in amount.values and amount.digits.isalpha() and not amount.unit
-            if _ALL_OF_THEM.search(text, 0, amount.start)
-        ]
-        return blanked(text, counts)
+    def _objections(self, passage: Passage) -> Iterator[str]:
+        text, marks = passage.masked()
+        prose = "" if passage.kind == "code" else _CODE.sub(" ", text)
+        # As a reader sees it too, since emphasis can stand in the middle of an address.
+        seen = " ".join(each.text for each in Passage(prose).sentences())
+        invented = invented_addresses(text, self.evidence.everything, is_code=True)
+        if invented := invented or invented_addresses(seen, self.evidence.everything):
+            yield f"the address {invented[0]} is in no document"
+        if has_link(prose):
+            yield "it has a link, and only citations may link"
+        if mark := _NO_CITATION.search(prose):
+            yield f"{mark[0]} is no citation: give the document and its lines"
+        if MEMORY in marks.values() and not self.allows_memory:
+            yield "facts from memory are forbidden"
+
+    def _figures(self, worked: Worked, grounds: str) -> tuple[list[str], list[str], list[str]]:
+        """The figures that are absent, those in doubt, and the author's own."""
+        passage = Passage(worked.bare)
+        all_marks = passage.masked()[1].values()
+        in_code = " ".join(found[0] for found in _CODE.finditer(passage.text))
+        stated = [(each.text, list(each.marks.values())) for each in passage.sentences()]
+        absent, doubts, own = [], [], []
+        for text, marks in [*stated, *((operand, list(all_marks)) for operand in worked.unsourced)]:
+            if MEMORY in marks and ASSUMED not in marks:
+                continue
+            unmatched = self._unmatched(text, grounds)
+            doubts += unmatched.doubted
+            own += [each for each in unmatched.absent if ASSUMED in marks or each in in_code]
+            absent += [each for each in unmatched.absent if each not in own]
+        return absent, doubts, own
+
+    def _unmatched(self, text: str, grounds: str) -> Unmatched:
+        return unmatched_figures(text, grounds, [self.evidence.texts[doc] for doc in self.cited_docs])
 
 
-def objection(text: str, grounds: str) -> Rejection | None:
-    if addresses_in(text, grounds):
-        return Rejection("has an address of its own")
-    if figures := unsupported_figures(text, grounds):
-        return Rejection(f"the quotes do not hold {', '.join(figures)}")
-    return None
+def citations_in(passage: Passage) -> tuple[Excerpt, ...]:
+    marks = passage.masked()[1].values()
+    return tuple(dict.fromkeys(excerpt for mark in marks for excerpt in cited_lines(mark)))

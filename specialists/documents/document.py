@@ -1,60 +1,41 @@
-"""A finished document. It holds only checked text, which the check alone can make."""
+"""A finished answer: checked text, and what a reader is told about it."""
 
-from typing import NewType
+from typing import Literal
 
 from specialists.documents.formats import Format
-from specialists.documents.page import Series, Span, Text
-from specialists.evidence.findings import Finding, Quote, Rating, quotes_of
+from specialists.documents.page import Block, Span, Text
+from specialists.evidence.findings import Finding, Quote, quotes_of
 from specialists.record import Record
 from specialists.sources.sites import site_of
 
-Checked = NewType("Checked", str)
-
-
-class Sentence(Record):
-    text: Checked
-    cites: tuple[str, ...]
-    judgement: bool = False
-
-
-class Point(Record):
-    """A paragraph, or an item of a list."""
-
-    sentences: tuple[Sentence, ...]
-    listed: bool = False
-
-
-class Section(Record):
-    heading: Checked | None
-    points: tuple[Point, ...]
+Rating = Literal["strong", "moderate", "weak", "unknown"]
 
 
 class Cell(Record):
-    subject: Checked
-    dimension: Checked
+    """One place in a comparison's matrix."""
+
+    subject: str
+    dimension: str
     rating: Rating = "unknown"
-    evidence: Sentence | None = None
-
-
-class Figure(Record):
-    """A chart of a query's rows."""
-
-    title: Checked
-    is_line: bool
-    categories: tuple[str, ...]
-    series: tuple[Series, ...]
+    evidence: Finding | None = None
 
 
 class Unread(Record):
+    """A page, search, query or criterion that the answer had to do without."""
+
     name: str
     reason: str
-    url: str
+    url: str | None = None
+    matters: bool = True  # if not, only Evidence lists it
 
     def shown(self) -> Text:
-        return (Span(text=self.name, url=self.url), Span(text=f" · {site_of(self.url)} · {self.reason}"))
+        site = f" · {site_of(self.url)}" if self.url else ""
+        return (Span(text=self.name, url=self.url), Span(text=f"{site} · {self.reason}"))
 
 
 class Cut(Record):
+    """A passage or a note that could not be used."""
+
     sentence: str
     reason: str
 
@@ -62,30 +43,18 @@ class Cut(Record):
 class Document(Record):
     format: Format
     language: str
-    title: Checked | None
-    bottom_line: tuple[Sentence, ...]
-    sections: tuple[Section, ...]
-    open_questions: tuple[Checked, ...]
-    findings: tuple[Finding, ...]  # all that it could cite
-    is_story: bool = False  # and so ends in its bottom line
+    markdown: str  # as the Writer wrote and mended it, for follow-ups
+    body: tuple[Block, ...]
+    findings: tuple[Finding, ...]  # each sentence that cites lines, in reading order
+    words: int
+    sources_read: int = 0
     matrix: tuple[Cell, ...] = ()
-    figures: tuple[Figure, ...] = ()
-    disagreements: tuple[tuple[Quote, Quote], ...] = ()
+    from_memory: tuple[str, ...] = ()
     unread: tuple[Unread, ...] = ()
-    checked: int = 0
-    cut: tuple[Cut, ...] = ()
-
-    @property
-    def sentences(self) -> list[Sentence]:
-        points = (point for section in self.sections for point in section.points)
-        return [*self.bottom_line, *(sentence for point in points for sentence in point.sentences)]
+    checked: int = 0  # passages
+    mended: int = 0
+    cut: tuple[Cut, ...] = ()  # those that gave way to a statement that they could not be confirmed
 
     @property
     def cited_quotes(self) -> list[Quote]:
-        cited = self.cited
-        return quotes_of(finding for finding in self.findings if finding.id in cited)
-
-    @property
-    def cited(self) -> set[str]:
-        sentences = [*self.sentences, *(cell.evidence for cell in self.matrix if cell.evidence)]
-        return {name for sentence in sentences for name in sentence.cites}
+        return quotes_of(self.findings)

@@ -13,10 +13,13 @@ class Format(StrEnum):
     REPORT = "report"
 
 
-# Words, without matrix and sources. Only the upper limit is enforced: thin evidence gives a shorter text.
+# Meant to be sent on as they stand, like a story, so what is from memory is said below them.
+SENT_ON = (Format.EMAIL, Format.MEMO, Format.PROPOSAL)
+
+# Words, without tables, code and sources. Only the upper limit is enforced.
 WORDS = {
-    Format.ANSWER: (20, 60),
-    Format.BRIEF: (250, 400),
+    Format.ANSWER: (20, 450),
+    Format.BRIEF: (250, 450),
     Format.SUMMARY: (150, 250),
     Format.EMAIL: (100, 200),
     Format.MEMO: (300, 500),

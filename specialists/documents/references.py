@@ -1,10 +1,11 @@
 """Numbers a page's sources in the order in which they are first cited."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from specialists.documents.page import Block, Heading, Items, Span, Text
 from specialists.documents.wording import Phrases
 from specialists.evidence.findings import Quote
+from specialists.evidence.trust import best_tier
 
 
 class References:
@@ -24,18 +25,18 @@ class References:
         return (Span(text="\N{NO-BREAK SPACE}"), *marks.values()) if marks else ()
 
     def blocks(self) -> list[Block]:
-        items = tuple(self._describe(quotes[0]) for quotes in self._cited.values())
+        items = tuple(self._describe(quotes) for quotes in self._cited.values())
         return (
             [Heading(text=self._phrases("sources_heading")), Items(items=items, numbered=True)]
             if items
             else []
         )
 
-    def _describe(self, quote: Quote) -> Text:
-        phrases = self._phrases
-        facts = [phrases(quote.tier), phrases("own")]
+    def _describe(self, quotes: Sequence[Quote]) -> Text:
+        phrases, quote, tier = self._phrases, quotes[0], self._phrases(best_tier(quotes))
+        facts = [tier, phrases("own")]
         if quote.url:  # a page chooses its own title, so the site is named too
-            facts = [quote.site, phrases(quote.tier), str(quote.date or phrases("undated"))]
+            facts = [quote.site, tier, str(quote.date or phrases("undated"))]
         return (Span(text=quote.title, url=quote.url), Span(text=f" · {' · '.join(facts)}"))
 
     def _place(self, quote: Quote) -> str:

@@ -1,4 +1,4 @@
-"""Reads the citations in a model's text: `[Doc 3:L10-L12]` for lines, `[S4]` for findings."""
+"""Reads the citations in a model's text: `[3:10-12]` or `[Doc 3:L10-L12]` for lines, `[S4]` for findings."""
 
 import re
 from bisect import bisect_left
@@ -11,8 +11,11 @@ import sentencex
 from specialists.sources.readers.sentences import ends_in_abbreviation
 
 _IN_BRACKETS = r"(?:[^\[\]()【】\n]|\([^()\n]{0,60}\)){0,120}"
+CITATION = r"\[(?:Doc )?\d{1,6}: ?L?\d[\dDocL:,; –-]{0,200}\]"
+# People's own notes cite in looser ways.
 LINE_MARK = re.compile(
-    rf"[\[(（［【] ?Doc(?:ument)?s?\.? ?\d{_IN_BRACKETS}[\])）］】]|\[L\d[L\d, –-]{{0,30}}\]", re.IGNORECASE
+    rf"{CITATION}|[\[(（［【] ?Doc(?:ument)?s?\.? ?\d{_IN_BRACKETS}[\])）］】]|\[L\d[L\d, –-]{{0,30}}\]",
+    re.IGNORECASE,
 )
 _SOME_IDS = r"S\d+(?:(?:and|[\s,;、，–-]){1,6}S?\d+)*"
 # In round brackets it must close its sentence: "Simple Storage Service (S3) is" cites nothing.
@@ -21,7 +24,7 @@ FINDING_MARK = re.compile(
     rf"|[\[(](?:per|see|source:) {_SOME_IDS}[\])]"
 )
 
-_DOC = re.compile(r"(?:Doc(?:ument)?s?\.? ?|(?<![\dL])(?=\d+: ?L))(\d{1,6})", re.IGNORECASE)
+_DOC = re.compile(r"(?:Doc(?:ument)?s?\.? ?|(?<![\dL])(?=\d+: ?[L\d]))(\d{1,6})", re.IGNORECASE)
 _LINES = re.compile(r"(\d{1,7})(?:\s*[-–—]\s*L?(\d{1,7}))?", re.IGNORECASE)
 _IDS = re.compile(r"(\d{1,6})(?:\s*[-–]\s*S?(\d{1,6}))?")
 _LONGEST_ID_RANGE = 10
@@ -33,10 +36,12 @@ _ORNAMENT = re.compile(
 _ORDINAL_OR_INITIAL = re.compile(r"(?<![\d.,$€£])\b(?:\d{1,2}|[^\W\d])\.\s*$")
 
 
-class Lines(NamedTuple):
+class Excerpt(NamedTuple):
+    """A run of lines in one document."""
+
     doc: int
-    first: int | None  # None where only the document is cited
-    last: int | None
+    first: int  # 0 where only the document is named
+    last: int
 
 
 class Marked(NamedTuple):
@@ -46,13 +51,17 @@ class Marked(NamedTuple):
     marks: str
 
 
-def cited_lines(marks: str) -> Iterator[Lines]:
+def cited_lines(marks: str) -> Iterator[Excerpt]:
     _, *pieces = _DOC.split(marks)
     for doc, rest in zip(pieces[::2], pieces[1::2], strict=True):
         spans = _LINES.findall(rest)
-        yield from (Lines(int(doc), int(first), int(last or first)) for first, last in spans)
+        yield from (Excerpt(int(doc), int(first), int(last or first)) for first, last in spans)
         if not spans:
-            yield Lines(int(doc), None, None)
+            yield Excerpt(int(doc), 0, 0)
+
+
+def excerpts_cited(text: str) -> list[Excerpt]:
+    return [excerpt for mark in LINE_MARK.findall(text) for excerpt in cited_lines(mark)]
 
 
 def cited_ids(marks: str) -> tuple[str, ...]:

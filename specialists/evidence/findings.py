@@ -12,7 +12,6 @@ from specialists.sources.text import Origin
 
 Tier = Literal["primary", "secondary", "tertiary"]
 Confidence = Literal["high", "medium", "low"]
-Rating = Literal["strong", "moderate", "weak", "unknown"]
 
 _FRAGMENT_WORDS = 6
 _FRAGMENT_CHARS = 50
@@ -97,9 +96,10 @@ class Finding(Record):
     tier: Tier
     confidence: Confidence
     url: str | None = None
-    angle: str = ""
-    subject: str = ""  # in a comparison
-    rating: Rating = "unknown"
+
+    def cited(self) -> str:
+        """The claim with its lines, as the Writer cites them."""
+        return f"{self.claim} [{', '.join(f'{q.doc}:{q.first}-{q.last}' for q in self.quotes)}]"
 
     def shown(self) -> str:
         claim = f"[{self.id}] {self.claim} ({self.tier}, {self.confidence} confidence)"

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from specialists.evidence.citations import Excerpt
 from specialists.evidence.findings import Quote
 from specialists.evidence.trust import tier_of
-from specialists.sources.text import SourceText
+from specialists.sources.text import Line, SourceText
 
-MAX_QUOTE_LINES = 5
+MAX_QUOTE_LINES = 40
 
 
 class Library(BaseModel):
@@ -18,7 +19,7 @@ class Library(BaseModel):
         return self.sources[doc - 1]
 
     def add(self, source: SourceText) -> int:
-        """Its number, which never changes and is never used for another text."""
+        """The text's number, which never changes and is never used for another."""
         for doc, held in enumerate(self.sources, start=1):
             if (held.url, held.title, held.lines) == (source.url, source.title, source.lines):
                 return doc
@@ -31,23 +32,33 @@ class Library(BaseModel):
             if doc not in keep and not held.is_own:
                 self.sources[doc - 1] = held.model_copy(update={"lines": ()})
 
-    def quote(self, doc: int, first: int, last: int, subjects: Sequence[str] = ()) -> Quote | None:
-        """Those lines, cut to the longest quote allowed, or None if they don't exist."""
-        if not (1 <= doc <= len(self.sources) and 1 <= first <= last <= len(self[doc].lines)):
-            return None
-        source, last = self[doc], min(last, first + MAX_QUOTE_LINES - 1)
-        lines = source.lines[first - 1 : last]
+    def whole(self, doc: int) -> Excerpt:
+        return Excerpt(doc, 1, len(self[doc].lines))
+
+    def has(self, excerpt: Excerpt) -> bool:
+        doc, first, last = excerpt
+        return 1 <= doc <= len(self.sources) and 1 <= first <= last <= len(self[doc].lines)
+
+    def lines(self, excerpt: Excerpt) -> Sequence[Line]:
+        return self[excerpt.doc].lines[excerpt.first - 1 : excerpt.last]
+
+    def size(self, excerpt: Excerpt) -> int:
+        return sum(len(line.text) for line in self.lines(excerpt))
+
+    def quote(self, excerpt: Excerpt, *, by_its_subject: bool = False) -> Quote:
+        """Those lines, up to the longest quote allowed. They must exist."""
+        excerpt = excerpt._replace(last=min(excerpt.last, excerpt.first + MAX_QUOTE_LINES - 1))
+        source, lines = self[excerpt.doc], self.lines(excerpt)
         return Quote(
-            doc=doc,
-            first=first,
-            last=last,
+            **excerpt._asdict(),
             text="\n".join(line.text for line in lines),
             title=source.title,
             origin=source.origin,
-            tier=tier_of(source, subjects),
+            tier=tier_of(source, lines, by_its_subject),
             url=source.url,
             date=source.date,
             heading=" / ".join(dict.fromkeys(line.heading for line in lines if line.heading)),
             header=" / ".join(dict.fromkeys(line.header for line in lines if line.header)),
             page=lines[0].page,
+            query=source.query,
         )

@@ -1,14 +1,17 @@
-"""How far a source can be trusted, and how sure that lets a finding be. No model can raise either."""
+"""How far a source can be trusted, and how sure that lets a finding be."""
 
 import re
 from collections.abc import Sequence
 from itertools import combinations
 from urllib.parse import urlsplit
 
-from specialists.evidence.findings import Confidence, Quote, Tier
-from specialists.evidence.terms import likeness, terms
+from pydantic import Field
+
+from specialists.evidence.findings import Confidence, Finding, Quote, Tier
+from specialists.evidence.terms import first_mentioned, likeness, mentions, terms
+from specialists.record import Record
 from specialists.sources.sites import is_on, publisher_of
-from specialists.sources.text import SourceText
+from specialists.sources.text import Line, SourceText
 
 TIERS: tuple[Tier, ...] = ("primary", "secondary", "tertiary")
 CONFIDENCES: tuple[Confidence, ...] = ("high", "medium", "low")
@@ -21,36 +24,58 @@ _CROWD = (
     *("youtube.com", "tiktok.com"),
 )
 _FORUM = re.compile(r"(?:forums?|\w*community|discuss(?:ions?)?|discourse|answers|users)\.[^.]+\.")
-# What makers add to a name that was taken: getnotion, makenotion, obsidianmd, jina-ai.
-_OWN_NAME = "(?:get|make|use|try|the)?{name}(?:hq|app|md|ai|io|inc|labs|org|dev|web|lang|ql)?"
+_FORUM_PATH = re.compile(r"/(?:forums?|discussions?|issues|pull|questions|t/[^/]+)/(?:.*/)?\d")
 _COPY = 0.7
 
 
-def is_own_page(url: str, subjects: Sequence[str]) -> bool:
-    """Whether the page's publisher, a site or an account on a host, bears a subject's name."""
-    site, _, account = publisher_of(url).partition("/")
-    publisher = "".join(terms(account or site.split(".")[0]))
-    # "Microsoft Teams" is on microsoft.com, but "Remote work" is not on remote.com.
-    first_words = (
-        words[0] for words in map(str.split, subjects) if words and not any(map(str.islower, words))
-    )
-    spellings = {"".join(terms(name)) for name in (*subjects, *first_words)}
-    return any(
-        re.fullmatch(_OWN_NAME.format(name=re.escape(name)), publisher) or name == "".join(terms(site))
-        for name in spellings
-        if name
-    )
+class Publishers(Record):
+    """Whose page each document is, as a model said, and the subjects that a statement may be about."""
+
+    subjects: tuple[str, ...] = ()
+    owners: dict[int, tuple[str, ...]] = Field(default_factory=dict)
+
+    def is_by_subject(self, doc: int, *places: str) -> bool:
+        """Whether the document's owner is what a statement is about.
+
+        That is the first name in the first of `places` that has any: the statement, then what surrounds it.
+        """
+        names = [*self.subjects, *(name for names in self.owners.values() for name in names)]
+        named = next(filter(None, (first_mentioned(place, names) for place in places)), None)
+        subjects = [named] if named else self.subjects
+        return any(mentions(subject, owner) for subject in subjects for owner in self.owners.get(doc, ()))
 
 
-def tier_of(source: SourceText, subjects: Sequence[str]) -> Tier:
+def tier_of(source: SourceText, lines: Sequence[Line], by_its_subject: bool) -> Tier:
     if source.url is None:
         return "tertiary" if source.origin == "question" else "primary"
-    host = urlsplit(source.url).hostname or ""
-    if _FORUM.match(host):
+    address = urlsplit(source.url)
+    host = address.hostname or ""
+    by_visitors = (
+        _FORUM.match(host) or _FORUM_PATH.search(address.path) or any(line.comment for line in lines)
+    )
+    if by_visitors or is_on(source.url, _CROWD):
         return "tertiary"
-    if is_own_page(source.url, subjects) or is_on(source.url, _OF_RECORD) or _GOVERNMENT.search(host):
-        return "primary"
-    return "tertiary" if is_on(source.url, _CROWD) else "secondary"
+    is_of_record = is_on(source.url, _OF_RECORD) or _GOVERNMENT.search(host)
+    return "primary" if by_its_subject or is_of_record else "secondary"
+
+
+def finding_of(
+    number: int,
+    claim: str,
+    quotes: Sequence[Quote],
+    tier: Tier | None = None,
+    confidence: Confidence | None = None,
+) -> Finding:
+    """A finding with the tier and confidence that its quotes earn, or with lower ones that were stated."""
+    ranked = sorted(dict.fromkeys(quotes), key=lambda quote: TIERS.index(quote.tier))
+    return Finding(
+        id=f"S{number}",
+        claim=claim,
+        quotes=tuple(ranked),
+        tier=max(tier or "primary", ranked[0].tier, key=TIERS.index),
+        confidence=lowest(confidence or "high", confidence_allowed(ranked)),
+        url=ranked[0].url,
+    )
 
 
 def best_tier(quotes: Sequence[Quote]) -> Tier:

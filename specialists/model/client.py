@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from anthropic import transform_schema
 
+from specialists.concurrency import cancel_all
 from specialists.failures import Failure
 from specialists.model.connection import Client, open_client
 from specialists.model.failures import Garbled, Unavailable
@@ -17,7 +18,6 @@ from specialists.model.parameters import Json, request_body
 from specialists.model.prompt import Prompt
 from specialists.model.shapes import Shape, read_shape
 from specialists.model.transcript import Transcript
-from specialists.tasks import wind_up
 
 __all__ = ["Client", "Model", "open_client"]
 
@@ -58,7 +58,7 @@ class Model:
 
         async def produce(lines: Lines, seconds: float) -> None:
             reply = await self._call(prompt, body, Transcript(on_text=lines.feed), seconds)
-            if reply.is_cut and "\n" not in reply.text.lstrip():
+            if reply.is_cut and (prompt.must_finish or "\n" not in reply.text.lstrip()):
                 raise Garbled("was cut short")
             lines.end(whole=not reply.is_cut)
 
@@ -69,9 +69,7 @@ class Model:
         # Awaited outside, so that a failure of the consumer's own is no reason to ask again.
         return await (await self.client.persist(body["model"], attempt))
 
-    async def use_tool(
-        self, prompt: Prompt, tool: Json, on_input: Callable[[Json], None] = lambda _: None
-    ) -> Json | None:
+    async def use_tool(self, prompt: Prompt, tool: Json) -> Json | None:
         """The first result block of a tool that the server runs, or None if the model does not use it.
 
         It returns the moment that block arrives. What the model says afterwards matters only to the meter.
@@ -80,18 +78,14 @@ class Model:
         result: asyncio.Future[Json | None] = asyncio.get_running_loop().create_future()
 
         def notice(block: Json) -> None:
-            if result.done():
-                return
-            if block["type"] == "server_tool_use":
-                on_input(block["input"])
-            elif block["type"] == f"{tool['name']}_tool_result":
+            if block["type"] == f"{tool['name']}_tool_result" and not result.done():
                 result.set_result(block)
 
         call = asyncio.create_task(self._converse(prompt, body, notice, result.done))
         try:
             await asyncio.wait((call, result), return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
-            await wind_up([call])
+            await cancel_all([call])
             raise
         if not result.done():
             await call
@@ -140,8 +134,8 @@ async def _feed(producing: Awaitable[None], consuming: Awaitable[T]) -> asyncio.
     producer, consumer = asyncio.ensure_future(producing), asyncio.ensure_future(consuming)
     try:
         await asyncio.wait((producer, consumer), return_when=asyncio.FIRST_COMPLETED)
-        await (producer if producer.done() else wind_up([producer]))
+        await (producer if producer.done() else cancel_all([producer]))
     except BaseException:
-        await wind_up([producer, consumer])
+        await cancel_all([producer, consumer])
         raise
     return consumer

@@ -18,7 +18,7 @@ def request_body(prompt: Prompt, model: str, *, schema: Json | None = None, tool
         "stream": True,
         "max_tokens": prompt.max_tokens,
         "system": [{"type": "text", "text": prompt.instructions, "cache_control": {"type": "ephemeral"}}],
-        "messages": [{"role": "user", "content": _sendable(prompt.material)}],
+        "messages": [{"role": "user", "content": _content(prompt)}],
     }
     _hurry(body)
     if schema:
@@ -26,6 +26,15 @@ def request_body(prompt: Prompt, model: str, *, schema: Json | None = None, tool
     if tool:
         body["tools"] = [tool]
     return body
+
+
+def _content(prompt: Prompt) -> str | list[Json]:
+    if not prompt.shared:
+        return _sendable(prompt.material)
+    return [
+        {"type": "text", "text": _sendable(prompt.shared), "cache_control": {"type": "ephemeral"}},
+        {"type": "text", "text": _sendable(prompt.material)},
+    ]
 
 
 def _sendable(material: str) -> str:

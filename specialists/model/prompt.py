@@ -1,9 +1,7 @@
 """One call to a model: fixed instructions, and the material that they apply to."""
 
 import re
-from dataclasses import dataclass
-
-_TAG = re.compile(r"<(?=\s*/?\s*[A-Za-z_]+\s*>)")
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -13,14 +11,23 @@ class Prompt:
     material: str
     max_tokens: int
     fast: bool = False
+    shared: str = ""  # material that comes first and that other calls send too, so it is cached
+    must_finish: bool = False  # a reply that runs out of tokens is an error
 
-    def part(self, name: str) -> str:
-        """What the material holds under that tag."""
-        return self.material.partition(f"<{name}>\n")[2].partition(f"\n</{name}>")[0]
+    def then(self, purpose: str, **parts: str) -> "Prompt":
+        """One of several calls that have this prompt's material in common."""
+        return replace(
+            self, purpose=purpose, shared=self.material, material=tagged(self.instructions, **parts)
+        )
 
 
-def tagged(**parts: str) -> str:
-    """Each part that has text, inside a tag of its name. No part can close its tag or open another."""
+def tagged(instructions: str = "", /, **parts: str) -> str:
+    """Each part that has text, inside a tag of its name.
+
+    No part can open or close a tag of these parts or of the instructions. Other tags stay, for code's sake.
+    """
+    names = "|".join([*parts, *re.findall(r"`<(\w+)>`", instructions)])
+    tag = re.compile(rf"<(?=\s*/?\s*(?:{names})\s*>)", re.IGNORECASE)
     return "\n\n".join(
-        f"<{name}>\n{_TAG.sub('‹', text)}\n</{name}>" for name, text in parts.items() if text.strip()
+        f"<{name}>\n{tag.sub('‹', text)}\n</{name}>" for name, text in parts.items() if text.strip()
     )

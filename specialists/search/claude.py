@@ -2,13 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from specialists.failures import Unreadable
 from specialists.model.client import Model
 from specialists.model.failures import Refused, Rejected, Unavailable
+from specialists.model.llm import LLM
 from specialists.model.parameters import Json
-from specialists.model.prompt import Prompt, tagged
+from specialists.model.prompt import Prompt
 from specialists.search.hits import Hit, SearchFailed, SearchOff, date_of
 
 # Without "direct", results are filtered through code execution, which takes far longer.
@@ -22,13 +23,11 @@ _DOMAIN = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+")
 _SWITCHED_OFF = re.compile(r"web.search.*(not enabled|disabled|not supported)", re.IGNORECASE)
 
 
-async def search_through_claude(
-    model: Model, prompt: Prompt, only: Sequence[str], never: Sequence[str], on_query: Callable[[str], None]
-) -> list[Hit]:
-    tool = _SEARCH | _domains(only, never)
+async def search_through_claude(llm: LLM, query: str, only: Sequence[str], never: Sequence[str]) -> list[Hit]:
+    prompt, tool = llm.prompt("search", 300, fast=True, query=query), _SEARCH | _domains(only, never)
     for pause in _PAUSES:
         await asyncio.sleep(pause)
-        found = await _search(model, prompt, tool, on_query)
+        found = await _search(llm.model, prompt, tool)
         if isinstance(found, list):
             return [Hit(hit["url"], hit["title"], date_of(hit.get("page_age"))) for hit in found]
         error = found
@@ -37,12 +36,10 @@ async def search_through_claude(
     raise SearchFailed(f"Claude's web search failed ({_in_words(error)}). Try again in a few minutes.")
 
 
-async def _search(
-    model: Model, prompt: Prompt, tool: Json, on_query: Callable[[str], None]
-) -> list[Json] | Json:
+async def _search(model: Model, prompt: Prompt, tool: Json) -> list[Json] | Json:
     """The results, or the error that comes in their place."""
     try:
-        block = await model.use_tool(prompt, tool, lambda asked: on_query(str(asked.get("query", ""))))
+        block = await model.use_tool(prompt, tool)
     except Rejected as error:
         if not _SWITCHED_OFF.search(str(error)):
             raise
@@ -50,7 +47,7 @@ async def _search(
             "Web search is switched off for this Anthropic organisation. An admin can switch it on in the "
             "Claude Console, or an operator can set SPECIALISTS_SEARXNG_URL."
         ) from error
-    return block["content"] if block else []
+    return block["content"] if block else {"error_code": "unavailable"}  # the model did not search
 
 
 def _domains(only: Sequence[str], never: Sequence[str]) -> Json:
@@ -59,10 +56,10 @@ def _domains(only: Sequence[str], never: Sequence[str]) -> Json:
     return {"allowed_domains" if only else "blocked_domains": domains} if domains else {}
 
 
-async def fetch_through_claude(model: Model, instructions: str, url: str) -> str:
-    prompt = Prompt("fetch", instructions, tagged(address=url), max_tokens=300, fast=True)
+async def fetch_through_claude(llm: LLM, url: str) -> str:
+    prompt = llm.prompt("fetch", 300, fast=True, address=url)
     try:
-        block = await model.use_tool(prompt, _FETCH)
+        block = await llm.model.use_tool(prompt, _FETCH)
     except (Refused, Rejected, Unavailable) as error:
         raise Unreadable("Claude's web fetch could not be used.") from error
     if block is None:

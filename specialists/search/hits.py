@@ -14,6 +14,7 @@ class Hit(NamedTuple):
     url: str
     title: str
     date: datetime.date | None = None
+    rank: int = 0  # its place among a search's results; 0 for a link that the asker gave
 
 
 class SearchFailed(Failure):

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 import aiohttp
 
-from specialists.model.client import Model
-from specialists.model.prompt import Prompt
+from specialists.model.llm import LLM
 from specialists.search.claude import search_through_claude
 from specialists.search.hits import Hit
 from specialists.search.searxng import Searxng
 from specialists.settings import WebSettings
 from specialists.sources.sites import is_on
 
-MAX_HITS = 10
-Service = Callable[[Model, Prompt, Sequence[str], Sequence[str], Callable[[str], None]], Awaitable[list[Hit]]]
+MAX_HITS = 8
+Service = Callable[[LLM, str, Sequence[str], Sequence[str]], Awaitable[list[Hit]]]
 
 
 @dataclass(frozen=True)
@@ -24,18 +23,14 @@ class Searcher:
     blocked_sites: tuple[str, ...]
 
     async def search(
-        self,
-        model: Model,
-        prompt: Prompt,
-        only: Sequence[str],
-        never: Sequence[str],
-        on_query: Callable[[str], None],
+        self, llm: LLM, query: str, only: Sequence[str] = (), never: Sequence[str] = ()
     ) -> list[Hit]:
-        """The best hits first, and none if the model sees nothing to search for. Raises `SearchFailed`."""
+        """The best hits first. Raises `SearchFailed`."""
         never = (*never, *self.blocked_sites)
-        hits = await self.service(model, prompt, only, never, on_query)
+        hits = await self.service(llm, query, only, never)
         allowed = (hit for hit in hits if not is_on(hit.url, never) and (not only or is_on(hit.url, only)))
-        return [hit for hit in allowed if hit.url.startswith(("https://", "http://"))][:MAX_HITS]
+        readable = [hit for hit in allowed if hit.url.startswith(("https://", "http://"))][:MAX_HITS]
+        return [hit._replace(rank=rank) for rank, hit in enumerate(readable, start=1)]
 
 
 @asynccontextmanager

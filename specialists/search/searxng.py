@@ -1,18 +1,15 @@
-"""Search on a SearXNG server, with a query that the fast model writes."""
+"""Search on a SearXNG server."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import aiohttp
 from pydantic import BaseModel, Field, ValidationError
 
-from specialists.model.client import Model
-from specialists.model.prompt import Prompt
+from specialists.model.llm import LLM
 from specialists.search.hits import Hit, SearchFailed, SearchOff, date_of
 
 TIMEOUT = aiohttp.ClientTimeout(total=15)
-MAX_QUERY_CHARACTERS = 200
-MAX_QUERY_WORDS = 16
 
 
 class _Result(BaseModel):
@@ -31,21 +28,7 @@ class Searxng:
     session: aiohttp.ClientSession
     url: str
 
-    async def __call__(
-        self,
-        model: Model,
-        prompt: Prompt,
-        only: Sequence[str],
-        never: Sequence[str],
-        on_query: Callable[[str], None],
-    ) -> list[Hit]:
-        query = (await model.text(prompt)).partition("\n")[0].strip(" `")
-        if query.strip(".*\"'").upper() in ("", "NONE"):
-            return []
-        if query.startswith("<") or len(query.split()) > MAX_QUERY_WORDS:  # a weak model echoes or chats
-            query = " ".join(prompt.part("question").split())
-        query = query[:MAX_QUERY_CHARACTERS]
-        on_query(query)
+    async def __call__(self, llm: LLM, query: str, only: Sequence[str], never: Sequence[str]) -> list[Hit]:
         answer = await self._ask(f"{query} {' OR '.join(f'site:{site}' for site in only)}".strip())
         if answer.unresponsive_engines and not answer.results:
             raise SearchFailed(

@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import TypeVar, TypeVarTuple, cast
 
+from specialists.concurrency import cancel_all
 from specialists.settings import FileSettings
 from specialists.sources.child import warm_up
 from specialists.sources.process import Crashed, Reader
-from specialists.tasks import wind_up
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -57,7 +57,7 @@ class Isolation:
             except asyncio.CancelledError:
                 # Cancelling costs a process, and starting another costs far more than the rest of this call.
                 await asyncio.wait([call], timeout=_SECONDS_OF_GRACE)
-                await wind_up([call])
+                await cancel_all([call])
                 raise
             return cast(T, call.result())
 

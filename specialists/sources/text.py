@@ -24,6 +24,7 @@ class SourceText(Record):
     lines: tuple[Line, ...]  # line 1 is lines[0]
     url: str | None = None
     date: datetime.date | None = None  # when it was published or last changed, if it says so
+    query: str = ""  # the SQL whose result this is
 
     @property
     def is_own(self) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from evals.smoke.cases import CASES
 from evals.smoke.faults import faults_of
-from specialists.chains.dossier import Dossier
+from specialists.state import ThreadState
 from specialists.engine import open_engine
 from specialists.local import LocalHost
 
@@ -110,7 +110,7 @@ def test_an_unknown_case_lists_the_known(evaluate):
 
 
 async def test_each_count_can_fail(claude):
-    case, dossier = CASES["compare"], Dossier()
+    case, dossier = CASES["compare"], ThreadState()
     async with open_engine() as engine:
         await engine.answer(case.request, dossier, LocalHost())
     (turn,) = dossier.turns
@@ -124,7 +124,7 @@ async def test_each_count_can_fail(claude):
     assert "over the limit of 400" in faults(bottom_line=sound.bottom_line * 100)
     assert "no title, no open questions" in faults(title=None, open_questions=())
     assert "which is no finding" in faults(findings=())
-    assert "does not resolve" in faults(library=Dossier().library)
+    assert "does not resolve" in faults(library=ThreadState().library)
     assert "its language is de" in faults(language="de")
     unsourced = tuple(cell.model_copy(update={"evidence": None}) for cell in sound.matrix)
     assert "a rated cell has no source" in faults(matrix=unsourced)

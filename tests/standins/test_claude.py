@@ -302,10 +302,10 @@ async def test_random_faults_follow_their_seed(serve):
 
 
 def test_every_instruction_with_a_heading_has_a_role():
-    texts = [path.read_text("utf-8") for path in INSTRUCTIONS.rglob("*.md")]
-    assert sorted(role_of(text) for text in texts if text.startswith("# ")) == sorted(
-        ROLES.keys() - {"other"}
-    )
+    texts = [path.read_text("utf-8") for path in INSTRUCTIONS.rglob("*.md") if path.parent.name != "tasks"]
+    tasks = [path.read_text("utf-8") for path in INSTRUCTIONS.glob("tasks/*.md")]
+    roles = {role_of(text) for text in texts if text.startswith("# ")}
+    assert roles | {role_of("# Writer", tagged(task=task)) for task in tasks} == ROLES.keys() - {"other"}
 
 
 def routed(message, instructions=ROUTING, **parts):
@@ -318,7 +318,7 @@ def routed(message, instructions=ROUTING, **parts):
         ("Tell me about Notion", {"route": "research", "language": "en"}),
         ("What are the use cases of microservices?", {"route": "research"}),
         ("Compare Valkey and Redis", {"route": "compare", "understood": "Comparing Valkey and Redis."}),
-        ("Zendesk or Intercom for 40 seats, under $30k a year?", {"route": "compare", "situation": True}),
+        ("Zendesk or Intercom for 40 seats, under $30k a year?", {"route": "compare"}),
         ("Alternatives to Obsidian", {"route": "compare"}),
         ("An analysis of Postgres vs MySQL, in depth", {"route": "analysis", "deep": True}),
         ("Make the case for on-device small language models as a story", {"route": "story"}),
@@ -364,53 +364,55 @@ def test_editing_the_table_changes_routing():
     assert routed("Dissect Valkey", edited)["route"] == "analysis"
 
 
-QUOTES = """[S1]
-  (source: Acme news)
-  > Acme has committed to offline editing for all customers.
-[S2]
-  (source: Acme help)
-  > Acme does not encrypt shared notes."""
+ACME = """Doc 1: Acme news (https://acme.example/)
+1: Acme has committed to offline editing for all customers.
+2: Acme does not encrypt shared notes.
+3: Acme costs $8 a seat a month."""
+ANVILS = {n: f"Acme ships anvil number {n} within one week." for n in range(1, 300)}
+CATALOGUE = "Doc 7: Acme (https://acme.example/)\n" + "\n".join(f"{n}: {text}" for n, text in ANVILS.items())
 
 
 @pytest.mark.parametrize(
-    ("sentence", "verdict"),
+    ("passage", "verdict"),
     [
-        ("Acme has committed to offline editing [S1]", "supported"),
-        ("Choose Acme for travel, because Acme has committed to offline editing [S1]", "judgement"),
-        ("Is that enough?", "neutral"),
-        ("Acme has offline editing for all customers [S1]", "unsupported"),
-        ("Acme does encrypt shared notes [S2]", "unsupported"),
-        ("Acme has committed to offline editing [S2]", "unsupported"),
-        ("Acme leads the market in customer delight [S1]", "unsupported"),
-        (
-            "Zeta has committed to offline editing for customers [S1]\n   Names that the quotes lack: Zeta",
-            "unsupported",
-        ),
+        ("Acme has committed to offline editing [1:1].", "supported"),
+        ("Choose Acme, because Acme has committed to offline editing [1:1].", "supported"),
+        ("Is that enough?", "reasoning"),
+        ("Acme has offline editing for all customers [1:1].", "partly"),
+        ("Acme does encrypt shared notes [1:2].", "contradicted"),
+        ("Acme has committed to offline editing [1:2].", "partly"),
+        ("Zeta has committed to offline editing for all customers [1:1].", "partly"),
+        ("| Price | $9 a seat a month [1:3] |", "partly"),
+        ("Acme leads the market.", "unsupported"),
+        ("## Acme dominates every market", "unsupported"),
     ],
 )
-def test_the_checker_compares_each_sentence_with_its_own_quotes(sentence, verdict):
-    assert (
-        Mind().reply("checker", "", tagged(quotes=QUOTES, sentences=f"1: {sentence}")).split()[1] == verdict
-    )
+def test_the_checker_compares_each_passage_with_its_own_lines(passage, verdict):
+    reply = Mind().reply("checker", "", tagged(documents=ACME, passages=f"=== 1\n{passage}"))
+    assert reply.split()[1] == verdict
 
 
-def test_the_checker_rejects_the_share_of_first_drafts_that_it_is_told_to():
-    sentences = "\n".join(f"{n}: Acme has committed to offline editing {n} [S1]" for n in range(500))
-    assert 30 < Mind(0.1).reply("checker", "", tagged(quotes=QUOTES, sentences=sentences)).count("unsup") < 70
+def test_the_checker_rejects_a_share_of_first_drafts_and_passes_them_mended():
+    mind, draft = Mind(0.1), "\n".join(f"=== {n}\n{text[:-1]} [7:{n}]." for n, text in ANVILS.items())
+    faults = re.findall(".*partly.*", mind.reply("checker", "", tagged(documents=CATALOGUE, passages=draft)))
+    assert 15 < len(faults) < 45
+    mended = mind.reply("mend", "", tagged(documents=CATALOGUE, draft=draft, faults="\n".join(faults)))
+    again = Mind(1).reply("checker", "", tagged(documents=CATALOGUE, passages=mended))
+    assert again.count(": supported") == len(faults)
 
 
-def test_notes_hold_the_facts_asked_for_and_cite_their_real_lines():
-    lines = {4 * n: f"Acme ships anvil number {n} within one week." for n in range(1, 10)}
-    shown = "\n".join(f"L{number} {text}" for number, text in lines.items())
-    documents = f"Doc 7: Acme (https://acme.example/)\nL1 pip install acme --upgrade now or later.\n{shown}"
-    notes = Mind().reply("researcher", "", tagged(documents=documents, angle="Speed: week", facts="6"))
-    facts = re.findall(r"(.+) \[Doc 7:L(\d+)\]\.", notes)
-    assert len(facts) == len(notes.splitlines()) == 6
-    assert all(lines[int(number)] == f"{text}." for text, number in facts)
+def test_notes_are_as_many_as_asked_for_and_cite_their_real_lines():
+    reply = Mind().reply("researcher", "", tagged(documents=CATALOGUE, question="What is Acme?", notes="6"))
+    notes = re.findall(r"note: (.+) \[7:(\d+)\]\.", reply)
+    assert len(notes) == 6
+    assert all(ANVILS[int(number)] == f"{text}." for text, number in notes)
 
 
-@pytest.mark.parametrize("words", [100, 300, 1200])
-def test_the_writer_writes_as_much_as_it_is_asked_for(words):
-    findings = "\n".join(f"[S{n}] Acme ships anvil number {n} within one week." for n in range(1, 200))
-    text = Mind().reply("writer", "", tagged(findings=findings, question="What is Acme?", words=str(words)))
-    assert len(re.sub(r" \[S\d+\]", "", text).split()) == pytest.approx(words, abs=10)
+@pytest.mark.parametrize(
+    ("form", "words", "length"), [("brief", 100, 80), ("brief", 450, 360), ("report", 1500, 1290)]
+)
+def test_the_writer_writes_at_a_realistic_length(form, words, length):
+    described = (INSTRUCTIONS / f"formats/{form}.md").read_text("utf-8")
+    material = tagged(documents=CATALOGUE, question="What is Acme?", format=described, words=words)
+    text = re.sub(r" \[7:\d+\]", "", Mind().reply("writer", "", material))
+    assert len(text.split()) == pytest.approx(length, rel=0.03, abs=8)

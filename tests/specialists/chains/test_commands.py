@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evals
-from specialists.chains.commands import Command, recognise
+from specialists.routing.commands import Command, recognise
 from specialists.roster import Route, Specialist
 from tests.mutations import half
 

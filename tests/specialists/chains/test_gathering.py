@@ -8,7 +8,7 @@ import pytest
 from specialists.failures import Failure
 from specialists.request import Remark
 from specialists.sources.web.fetcher import PAGES_AT_ONCE
-from specialists.tasks import wind_up
+from specialists.concurrency import cancel_all
 from tests.standins.slack.screen import wait_for
 from tests.talk import addresses, says, sets
 
@@ -299,5 +299,5 @@ async def test_pages_that_wait_in_our_own_queue_are_not_given_up(talk, web, monk
 
     monkeypatch.setattr("specialists.team.scouting.reader._PAGE_SECONDS", 20)
     await asyncio.sleep(0.2)
-    await wind_up(others)
+    await cancel_all(others)
     assert "Bottom line" in (await asking)["text"]

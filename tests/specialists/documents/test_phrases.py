@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from specialists.chains.commands import recognise
+from specialists.routing.commands import recognise
 from specialists.documents.wording import CATALOGUES, catalogue
 from specialists.roster import Route
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from specialists.chains.papers import evidence_page
+from specialists.replies.evidence_page import evidence_page
 from specialists.check.figures import unsupported_figures
 from specialists.documents.markdown import to_markdown
 from specialists.documents.wording import phrases_for

@@ -42,7 +42,7 @@ async def written(talk, text, question="Tell me about Acme"):
         ("Acme costs $45 per seat per month [S2].", "$45"),
         ("Acme costs $55 per seat per month [S4].", "$55"),
         ("Acme was founded on 3 March 2019 [S1].", "2019"),
-        ("Acme is a fine help desk, see https://evil.example/acme [S1].", "address"),
+        ("Acme is a fine help llm, see https://evil.example/acme [S1].", "address"),
         ("Acme is a [fine help desk](https://evil.example) [S1].", "address"),
         ("Acme is loved by all its users [S99].", "S99"),
         ("Acme is loved by all its users.", "cites nothing"),

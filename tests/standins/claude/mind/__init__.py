@@ -1,4 +1,4 @@
-"""What the stand-in says. It has no canned briefs: each role works from the prompt that it is sent.
+"""What the stand-in says. It has no canned answers: each role works from the prompt that it is sent.
 
 It picks and frames sentences, and can neither paraphrase nor translate them.
 """
@@ -6,53 +6,41 @@ It picks and frames sentences, and can neither paraphrase nor translate them.
 import json
 import re
 
-from tests.standins.claude.mind import (
-    analyst,
-    analyzer,
-    baseline,
-    changes,
-    checker,
-    judge,
-    names,
-    planner,
-    queries,
-    researcher,
-    rewrite,
-    router,
-    search,
-    storyteller,
-    writer,
-)
+from tests.standins.claude.mind import checker, evals, findings, planner, queries, researcher, router, writer
 from tests.standins.claude.mind.reading import Task
+from tests.standins.claude.mind.words import first
 
 ROLES = {
     "router": router.route,
     "planner": planner.plan,
-    "gaps": planner.gaps,
-    "search": search.query,
-    "fetch": search.address,
-    "names": names.pick,
-    "namesakes": names.namesakes,
-    "researcher": researcher.take_notes,
-    "competitive-analyst": analyst.rate,
-    "data-analyzer": analyzer.infer,
+    "search": lambda task: task["query"] or task.material,
+    "fetch": lambda task: first(r"(https?://\S+)", task.material) or "NONE",
+    "names": lambda task: "\n".join(researcher.names(task, task["wanted"])) or "NONE",
+    "criteria": researcher.criteria,
+    "reader": researcher.read,
+    "researcher": researcher.research,
+    "competitive-analyst": lambda task: researcher.research(task, rates=True),
+    "data-analyzer": findings.infer,
     "queries": queries.propose,
-    "storyteller": storyteller.tell,
+    "storyteller": findings.tell,
     "writer": writer.write,
-    "checker": checker.judge,
-    "rewrite": rewrite.mend,
-    "changes": changes.classify,
-    "judge": judge.score,
-    "baseline": baseline.answer,
+    "mend": checker.mend,
+    "revise": writer.revise,
+    "checker": checker.check,
+    "changes": findings.changes,
+    "judge": evals.judge,
+    "baseline": evals.baseline,
     "translator": lambda task: task["phrases"],
     "other": lambda _: "OK",
 }
 
 
-def role_of(system):
-    """The role that the first heading names."""
-    heading = re.search(r"^# (.+)", system, re.MULTILINE)
-    return role if heading and (role := _slug(heading[1])) in ROLES else "other"
+def role_of(system, material=""):
+    """The role that the first heading names. The Writer's task may name a role of its own."""
+    role = _slug(first(r"(?m)^# (.+)", system))
+    if role == "writer":
+        return first(r"# (Mend|Revise)\b", Task(system, material)["task"]).lower() or role
+    return role if role in ROLES else "other"
 
 
 def known_role(name):
@@ -70,7 +58,5 @@ class Mind:
         self.reject_share = reject_share
 
     def reply(self, role, system, material, schema=None):
-        reply = ROLES[role](Task(system, material, schema, self.reject_share))
-        return (
-            reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-        )
+        said = ROLES[role](Task(system, material, self.reject_share))
+        return said if isinstance(said, str) else json.dumps(said, ensure_ascii=False, separators=(",", ":"))

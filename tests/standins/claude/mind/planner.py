@@ -1,54 +1,44 @@
-"""The Planner, and the Gaps role: subjects from the question, and angles from a fixed repertoire."""
+"""The Planner: subjects from the question, and searches from a fixed list of angles."""
 
 import re
 
-from tests.standins.claude.mind.questions import has_short_answer, is_comparison, language_of, subjects_of
-from tests.standins.claude.mind.words import mentions, terms
+from tests.standins.claude.mind import questions
+from tests.standins.claude.mind.words import first, listed
 
-# Heading, the same in German, and keywords.
-TOPIC = (
-    ("How it works", "Funktionsweise", "method works called designed consists based"),
-    ("Benefits and evidence", "Nutzen und Belege", "study results improves benefit better faster"),
-    ("Limits and risks", "Grenzen und Risiken", "limit problem difficult drawback cannot complexity"),
-    ("In practice", "In der Praxis", "start practice should daily example steps"),
-    ("Figures", "Zahlen", "cost minutes percent million memory number"),
-    ("Background", "Hintergrund", "history developed created originally first years"),
-    ("Tools and alternatives", "Werkzeuge und Alternativen", "tool app alternative support features open"),
-)
-DIMENSIONS = (
-    ("Price", "Preis", "price costs free month billed subscription"),
-    ("Offline use", "Offline-Nutzung", "offline connection download locally device"),
-    ("Collaboration", "Zusammenarbeit", "collaboration share comments real-time co-editing users"),
-    ("Extensions", "Erweiterungen", "plugins extensions integrations API community"),
-    ("Data ownership", "Datenhoheit", "export files format encryption stores data"),
-    ("Performance", "Leistung", "speed fast seconds large performance scale"),
-    ("Ease of use", "Bedienung", "easy simple learn install setup templates"),
-)
-FURTHER = (
-    ("Open problems", "Offene Probleme", "issue fails unclear future missing error"),
-    ("Adoption", "Verbreitung", "users popular community companies production"),
-)
-KEYWORDS = {heading: row[2] for row in TOPIC + DIMENSIONS + FURTHER for heading in row[:2]}
+_ANGLES = """official, pricing, review, limitations, evidence study, guide, history, examples, criticism,
+    documentation, benchmark, common mistakes, latest release, benefits, experience, features, figures"""
+_LONG = re.compile(r"report|bericht|\blong\b|\b(\d,?\d{3}|[89]\d\d)[- ]words?", re.IGNORECASE)
 
 
 def plan(task):
-    question = task["question"]
-    earlier = re.search(r"Subjects: (.+)", task["earlier"])
-    added = earlier and re.search(r"\badd\b", question, re.IGNORECASE)
-    subjects = list(dict.fromkeys([*(earlier[1].split(", ") if added else ()), *subjects_of(question)]))
-    repertoire = DIMENSIONS if is_comparison(question) or added else TOPIC
-    asked_first = sorted(repertoire, key=lambda row: not terms(row[0]) & terms(question))
-    angles = _angles(asked_first, question)
-    if has_short_answer(question):
-        extra = "price costs month" if re.search(r"(?i)much|cost", question) else "date year first"
-        angles[0] = {"heading": "Answer", "keywords": f"{' '.join(question.split()[-3:]).strip('?')} {extra}"}
-    return {"subjects": subjects, "angles": angles}
+    question, last = task["question"], task["question"].rpartition("\n")[2]
+    if questions.SMALL_TALK.match(question) or questions.THANKS.match(question):
+        return "NONE"
+    known = list(filter(None, first(r"(?m)^subjects: (.+)", task["earlier"]).split(", ")))
+    asked = questions.subjects_of(question)
+    added = [name for name in asked if name not in known and (not known or name in last)]
+    subjects, form, wanted = known + added, "a verdict, the reasons, the catches", 5
+    if _LONG.search(question) or questions.DEEP.search(question):
+        form, wanted = "a report", 8
+    elif questions.has_short_answer(question):
+        form, wanted = "a few sentences", 2
+    aims = added or [f"{name} {questions.topic_of(last)}" for name in known]
+    queries = searches(aims, question, task["earlier"])[: max(2 if known else wanted, min(8, len(aims)))]
+    names = listed(subjects)
+    return "\n".join(
+        [
+            f"subjects: {', '.join(subjects)}",
+            *(f"search: {query}" for query in queries),
+            f"parts: what to know of {names}; what it costs; where it falls short; what to do next",
+            f"form: {form}",
+            f"expect: the makers of {names} will stress the benefits, so independent reports should decide; "
+            "prices, limits and defaults may have changed lately, and older reviews may be out of date",
+        ]
+    )
 
 
-def gaps(task):
-    uncovered = (row for row in (*TOPIC, *FURTHER) if not any(mentions(task["earlier"], h) for h in row[:2]))
-    return {"angles": _angles(list(uncovered)[:2], task["question"])}
-
-
-def _angles(rows, question):
-    return [{"heading": row[language_of(question) == "de"], "keywords": row[2]} for row in rows]
+def searches(subjects, question, searched):
+    """Each subject from each angle in turn, without what has been searched for."""
+    meaning = questions.meaning_in(question)
+    queries = (f"{name} {meaning} {angle}" for angle in _ANGLES.split(",") for name in subjects)
+    return [query for query in (" ".join(query.split()) for query in queries) if query not in searched]

@@ -2,15 +2,16 @@
 
 import re
 
-from tests.standins.claude.mind.words import STOP
+from tests.standins.claude.mind.words import STOP, first
 
 FORMATS = "brief|summary|email|memo|proposal|report"
 PAIRED = r"\b(?:vs\.?|versus)\s|\b[A-Z][\w.+#-]* (?:or|oder|ou) [A-Z]"
 
+DEEP = re.compile(r"in[- ]depth|thorough|deep dive|ausführlich", re.IGNORECASE)
 _ASIDES = re.compile(
     r"https?://\S+|\b(?:only|nothing from|not from|no) (?:from |use )?(?:\w+\.)+\w+|\bnothing from \w+"
     r"|\b(?:since|seit) \d{4}|\b(?:in|under|of) [\d,]+ words|\b[\d,]+[- ]word"
-    r"|\bin[- ]depth|\bthorough(?:ly)?|\bplease\b|\bto (?:our|the) board"
+    r"|\bin[- ]depth|\bthorough(?:ly)?|\bplease\b|\bto (?:our|the) board|\bas (?:an? )?criteri\w+"
     rf"|\b(?:as|in|into) an? (?:\w+ )?(?:story|{FORMATS})\b.*"
     r"|\bfor (?:an? |our |the )?(?:exec|engineer|newcomer|\d).*"
     r"|\bin (?:German|French|Spanish|Japanese|Chinese|English)|\bevery \w+(?: at [\d:]+ ?(?:am|pm)?)?"
@@ -76,27 +77,27 @@ def has_short_answer(question):
     return bool(_SHORT.match(question))
 
 
-def is_long(question):
-    words = re.search(r"([\d,]{3,})[- ]words?", question)
-    asked = re.search(r"report|bericht|in[- ]depth|thorough|\blong\b", question, re.IGNORECASE)
-    return bool(asked or (words and int(words[1].replace(",", "")) > 700))
-
-
 def topic_of(message):
     topic = _TAIL.sub("", _LEAD_IN.sub("", " ".join(_ASIDES.sub("", message).split()))).strip(" ,")
     return " ".join(topic.split()[:12])
 
 
+def meaning_in(question):
+    """What a later line, such as "Mercury, the bank", says of which namesake is meant."""
+    return first(r"(?s).*\n(?:\w+,|.*\bI meant?) the ([^\n.]+)", question)
+
+
 def subjects_of(question):
     """Of its first line, and those that later lines add."""
-    first, *later = question.split("\n")
-    if later and POINTS_AT_NAMES.search(first):
+    opening, *later = re.sub(r"(?i)^check this\n", "", question).split("\n")
+    if later and POINTS_AT_NAMES.search(opening):
         return list(filter(None, later[-1].split(", ")))
-    topic = topic_of(first)
-    if _COMPARING.search(first):
-        topic = re.sub(r" (?:for|on|as|für) .*", "", topic)
-        subjects = re.split(r",? (?:vs\.?|versus|or|and|with|to|und|oder|mit|et|ou|y) |, ", topic)
-    else:
-        subjects = [topic]
-    subjects += [topic_of(line) for line in later if re.search(r"\badd\b", line, re.IGNORECASE)]
+    compared = re.sub(r",? (?:for|on|as|by|für) .*|, [\w ]+ \d+ ?%.*", "", topic_of(opening))
+    subjects = split_list(compared) if _COMPARING.search(opening) else [topic_of(opening)]
+    added = (line for line in later if re.search(r"(?i)\badd\b(?!.*\b(criteri|rows?\b))", line))
+    subjects += [name for line in added for name in split_list(topic_of(line))]
     return [name for name in dict.fromkeys(subjects) if name and name.lower() not in STOP]
+
+
+def split_list(text):
+    return re.split(r",? (?:vs\.?|versus|or|and|with|to|und|oder|mit|et|ou|y) |, ", text)

@@ -4,8 +4,8 @@ import re
 
 from tests.standins.claude.mind import questions
 from tests.standins.claude.mind.routes import likeliest_chain, quoted_route
-from tests.standins.claude.mind.wishes import wishes_in
-from tests.standins.claude.mind.words import listed, terms
+from tests.standins.claude.mind.wishes import criteria_in, exclusions_in, wishes_in
+from tests.standins.claude.mind.words import first, listed, mentions, terms
 
 _ALWAYS = {
     "watches": r"\b(list|show|what are|which)\b.*\bwatch(es|ing)\b|^watches$",
@@ -17,12 +17,12 @@ _AFTER_EARLIER_WORK = {
     "correct": r"^\W*(no\W+|sorry\W+)?i mean",
     "extend": r"^\W*(now |also |and )?add\b|\b(analy[sz]e|pitch) (that|this"
     r"|it)\b|\b(it|that|this) (\w+ ){0,2}story"
-    r"|^\W*(what|how) about\b|\b(go|dig) deeper",
+    r"|^\W*(what|how) about\b|\b(go|dig) deeper|\btrust\b|\bafter all\b|\b(corrected|updated) \w+",
     "rewrite": r"^\W*(now |please )?(make|turn|rewrite|put|translate"
     r"|summari[sz]e) (it|that|this)\b(?! thread)"
-    r"|^\W*(now )?((much )?shorter|longer|(in|as|for|auf|focus on) (\S+ ?){1,5}$)",
+    r"|^\W*(now )?((much )?shorter|longer|(in|as|for|auf|focus on) (\S+ ?){1,5}$|drop |remove |leave out )",
     "ask": r"\bwhere (does|did|do|is)\b.*\b(from|get)\b|\b(source for"
-    r"|you (say|mean)|how do you know)\b|^woher",
+    r"|you (say|mean)|how do you know)\b|^woher|^\W*why\b.*\b(left|leave)\b.*\bout\b",
 }
 _CHAINED = ("new", "extend", "correct")
 _BETWEEN_PEOPLE = re.compile(r"\W*(@|[A-Z]\w+, )|(?i:.*\b(let's|agreed|lunch|lol|sounds good|i'll|i will)\b)")
@@ -40,11 +40,17 @@ _DOING_IN_GERMAN = {"compare": "Ich vergleiche", "analysis": "Ich analysiere"}
 
 def route(task):
     message = task["message"] or task.material
-    fields = wishes_in(message)
-    intent = _intent(message, fields, task["earlier"])
+    fields = wishes_in(message) | exclusions_in(message, task["earlier"])
+    intent, criteria = _intent(message, fields, task["earlier"]), criteria_in(message)
+    is_weighted = any("weight" in criterion for criterion in criteria)
+    if is_weighted and intent == "new" and task["earlier"] and not questions.is_comparison(message):
+        rows = first(r"(?m)^Rows: (.*)", task["earlier"])
+        intent = "rewrite" if all(mentions(rows, criterion["name"]) for criterion in criteria) else "extend"
     chosen = quoted_route(task.system, message) or _route(task, message, intent)
     if chosen == "ignore" and task["addressed"] != "no":
         chosen = "direct"
+    if criteria and (chosen == "compare" or (is_weighted and intent == "rewrite")):
+        fields["criteria"] = criteria
     if intent != "export":
         fields.pop("export", None)
     if chosen not in ("direct", "ignore"):
@@ -52,7 +58,10 @@ def route(task):
         fields |= _needs(task, message) | _meaning(task, message)
     elif intent in _CHAINED:
         intent = "about"
-    understood = _understood(message, chosen, intent, fields["language"])
+    # These follow-ups name no subject, so it is the earlier question that is understood.
+    is_same = intent == "extend" and fields.keys() & {"criteria", "drop", "never_sites", "allow_sites"}
+    asked = first(r"(?m)^Question: (.+)", task["earlier"]) if is_same else ""
+    understood = _understood(asked or message, chosen, intent, fields["language"])
     return {"route": chosen, "intent": intent, "understood": understood} | fields
 
 
@@ -76,6 +85,8 @@ def _route(task, message, intent):
         return "ignore"
     if intent not in _CHAINED:
         return "direct"
+    if intent == "extend" and chain in (None, "research"):
+        chain = first(r"(?m)^Route: (research|compare|analysis|story)", task["earlier"]) or chain
     has_table = re.search(
         r"\.(csv|tsv|xlsx?)\b|pasted table", task["files"], re.IGNORECASE
     ) and not questions.POINTS_AT_NAMES.search(message)

@@ -1,7 +1,6 @@
 """Plain measures of what a sentence is about."""
 
 import re
-import zlib
 from functools import lru_cache
 
 _STOP = """
@@ -15,15 +14,20 @@ STOP = frozenset(_STOP.split())
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_CJK}]{{1,2}}|[^\W\d_{_CJK}]+")
 _ENDING = re.compile(r"(?<=...)(ing|ed|es|e|s)$")
+CITATION = re.compile(r" ?\[\d+:[\d:, -]+\]")
+NEGATION = re.compile(r"\b(not|no|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+HEDGE = re.compile(
+    r"\b(may|might|could|plans? to|planned|committed|expects?|aims? to|up to|some|linked to)\b"
+)
 
 
-def stem(word):
-    return _ENDING.sub("", word)[:7]
+def first(pattern, text):
+    return found[1] if (found := re.search(pattern, text)) else ""
 
 
 @lru_cache(50_000)
 def terms(text):
-    return frozenset(stem(word) for word in _WORD.findall(text.lower()) if word not in STOP)
+    return frozenset(_ENDING.sub("", word)[:7] for word in _WORD.findall(text.lower()) if word not in STOP)
 
 
 def share(text, within):
@@ -42,19 +46,14 @@ def mentions(text, name):
 
 def count(text):
     """Words, without citations. Two characters of Chinese or Japanese make one."""
-    spaced, characters = re.subn(f"[{_CJK}]", " ", re.sub(r" ?\[S[\dS, ]+\]", "", text))
+    spaced, characters = re.subn(f"[{_CJK}]", " ", CITATION.sub("", text))
     return len(spaced.split()) + characters // 2
-
-
-def lot(text, choices):
-    """A number below `choices` that looks random, and is the same in every process."""
-    return zlib.crc32(text.encode()) % choices
 
 
 def clause(sentence):
     """The sentence as part of a longer one."""
-    first = sentence.partition(" ")[0].lower()
-    is_common = first in STOP - {"i"} or first.endswith(("ing", "ly", "ed"))
+    opening = sentence.partition(" ")[0].lower()
+    is_common = opening in STOP - {"i"} or opening.endswith(("ing", "ly", "ed"))
     return (sentence[0].lower() + sentence[1:] if is_common else sentence).rstrip(".!。 ")
 
 

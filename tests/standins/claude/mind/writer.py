@@ -1,200 +1,209 @@
-"""The Writer: the part of a document that it is asked for, at the length that it is asked for."""
+"""The Writer: the lines that colleagues cite, then the best of the rest, in the form and length asked."""
 
 import re
+from itertools import cycle
 
-from tests.standins.claude.mind.planner import TOPIC
-from tests.standins.claude.mind.prose import Pen, slices
-from tests.standins.claude.mind.questions import has_short_answer, subjects_of, topic_of
-from tests.standins.claude.mind.reading import findings_in, ids_in, stands_alone
-from tests.standins.claude.mind.words import cited, clause, count, listed, mentions, terms
+from tests.standins.claude.mind.questions import has_short_answer
+from tests.standins.claude.mind.researcher import ranked
+from tests.standins.claude.mind.words import cited, clause, count, first, likeness, listed, mentions, terms
 
+_HEADINGS = ("How it works", "What the evidence shows", "In practice", "Limits and risks", "What to do")
+_REPORT_WORDS = 1300
 _SCORES = {"weak": 0, "moderate": 1, "strong": 2}
-_ABOUT_SOURCES = terms("come source figure get mean say")
-_PRICE = re.compile(r"([$€£]\d+(?:\.\d+)?) (?:per|an?) (?:member|seat|user|agent|person),? (?:per|an?) month")
+_PRICE = r"([$€£]\d+(?:\.\d+)?) (?:per|an?) (?:member|seat|user|agent|person),? (?:per|an?) month"
+_NEXT_STEP = "Start with a small trial."
 
 
 def write(task):
-    writer = Writer(task)
-    return "\n".join(writer.lines()) if writer.findings else ""
+    noted = task.cited_in(" ".join(task[tag] for tag in ("arc", "analysis", "notes")))
+    lines = dict.fromkeys([*(line for line in noted if line.is_usable), *ranked(task, task.lines)])
+    lines = [line for line in lines if not task.is_dropped(f"{line.title} {line.text}")]
+    lines.sort(key=lambda line: not line.origin.startswith("result"))
+    if "the one word SEARCH" in task["approach"]:
+        blocks = [_follow_up(task, lines)]
+    elif task["changes"]:
+        blocks = _changes(task)
+    elif not lines:
+        blocks = ["I could not find an answer."]
+    elif task["task"].startswith("# Open"):
+        blocks = _open(task, lines)
+    elif task["task"].startswith("# Section"):
+        outline = [row for row in task["outline"].splitlines() if row.strip()]
+        heading = first(r"^(?:section: )?([^|\n]*)", task["section"]).strip()
+        place = next((place for place, row in enumerate(outline) if heading in row), 0)
+        blocks = _section(task, lines, heading, place, _length(task.number("share", 260), _REPORT_WORDS // 5))
+    else:
+        blocks = _whole(task, lines)
+    return "\n\n".join(filter(None, blocks))
 
 
-class Writer:
-    def __init__(self, task):
-        self.task, self.pen, self.words = task, Pen(), task.number("words", 300)
-        self.by_id = findings_in(task["findings"])
-        told = [finding for finding in self.by_id.values() if "asker's own question" not in finding.context]
-        self.findings = sorted(told or self.by_id.values(), key=lambda finding: not finding.is_computed)
-        self.is_german = task["language"] == "de"
-        self.topic = topic_of(task["question"].partition("\n")[0])
-        # dimension → subject → (rating, finding)
-        self.matrix = {
-            dimension: {
-                name: (rating, self.by_id.get(cell))
-                for name, rating, cell in re.findall(r"(?:^|; )(.+?) (\w+)(?: \[(S\d+)\])?(?=; |$)", cells)
-            }
-            for dimension, cells in re.findall(r"^(.+?): (.*)$", task["matrix"], re.MULTILINE)
-        }
+def _length(limit, least=0):
+    return min(limit, max(limit * 4 // 5, least))
 
-    def lines(self):
-        part = self.task["part"]
-        if "follow-up to a document" in self.task["approach"]:
-            return self._follow_up()
-        if self.task["format"].startswith("An answer"):
-            return [self.pen.point(self._most_like(self.task["question"]))]
-        if part.startswith("Only the title"):
-            return self._opening() + (self._questions() if "open questions" in part else [])
-        if part.startswith("Only the closing"):
-            return self._closing()
-        if self.task["section"]:
-            heading = [] if self.task["arc"] else [f"## {self.task['section']}"]
-            return heading + self.pen.paragraphs(self.findings, self.words)
-        return self._whole()
 
-    def _whole(self):
-        (title, bottom_line), sums, questions = self._opening(), self._sums(), self._questions()
-        words = self.words - count(" ".join([title, bottom_line, *sums, *questions]))
-        if self.task["arc"]:
-            arc = [self.by_id[name] for name in ids_in(self.task["arc"]) if name in self.by_id]
-            return [title, *self.pen.paragraphs(arc, words), bottom_line, *questions]
-        if "list items" in self.task["format"]:
-            sentences = self.pen.sentences(self.findings, words)
-            body = [
-                f"- {' '.join(sentences[part])}" for part in slices(len(sentences), min(5, len(sentences)))
-            ]
-        elif "No headings" in self.task["format"]:
-            body = self.pen.paragraphs(self.findings, words)
-        else:
-            body = self._sections(words)
-        return [title, bottom_line, *sums, *body, *questions]
-
-    def _sections(self, words):
-        """The thinnest theme is written first, so that the others can make up what it lacks."""
-        themes, sections = self._themes(), {}
-        for done, heading in enumerate(sorted(themes, key=lambda name: len(themes[name]))):
-            share = words / (len(themes) - done) - count(heading)
-            paragraphs = self.pen.paragraphs(themes[heading], share)
-            sections[heading] = [f"## {heading}", *paragraphs] if paragraphs else []
-            words -= count(" ".join(sections[heading]))
-        return [line for heading in themes for line in sections[heading]]
-
-    def _themes(self):
-        """In a comparison a finding goes with the cell before it, otherwise with the angle that it fits."""
-        cells = {f.id: dimension for dimension, row in self.matrix.items() for _, f in row.values() if f}
-        angles = {row[self.is_german]: terms(row[2]) for row in TOPIC[:4]}
-        themes, heading = {}, next(iter(cells.values() or angles))
-        for finding in self.findings:
-            fits = {name: len(keywords & terms(finding.grounds)) for name, keywords in angles.items()}
-            fitting = max(fits, key=fits.get) if any(fits.values()) else heading
-            heading = cells.get(finding.id, heading) if cells else fitting
-            themes.setdefault(heading, []).append(finding)
-        # The reader sees the cells in the table, so they are the last resort of the text.
-        return {name: sorted(own, key=lambda finding: finding.id in cells) for name, own in themes.items()}
-
-    def _opening(self):
-        subjects = list(next(iter(self.matrix.values()), ())) or subjects_of(self.task["question"])
-        title = listed(subjects) or self.findings[0].source
-        said = self._bottom_line()
-        if self.task["part"].startswith("Only the title"):
-            said += self._weighed(self.findings[2::5], "Note that {}", self.words - count(" ".join(said)))
-        return [f"# {title[:1].upper()}{title[1:]}", " ".join(said)]
-
-    def _bottom_line(self):
-        if choices := self._choices():
-            return choices[: max(1, min(3, self.words // 30))]
-        if self.task["arc"]:
-            return [self.pen.point(self.findings[-1], "The implication is that {}")]
-        inference = self.task["inferences"].partition("\n")[0].rpartition(" [")
-        if (
-            inference[0]
-            and not self.findings[0].is_computed
-            and count(inference[0]) < max(self.words / 3, 60)
-        ):
-            return [cited(inference[0], *ids_in(inference[2]))]
-        best = self.findings[0] if self.findings[0].is_computed else self._most_like(self.topic)
-        return [self.pen.point(best, "In short, {}" if self.task["outline"] else "{}")]
-
-    def _choices(self):
-        """For each subject, the dimension on which it leads by most."""
-        leads = {}
-        for dimension, row in self.matrix.items():
-            for name, (rating, finding) in row.items():
-                rivals = [_SCORES.get(other, 1) for rival, (other, _) in row.items() if rival != name]
-                lead = _SCORES.get(rating, -9) - max(rivals, default=0)
-                if finding and lead > leads.get(name, (0,))[0]:
-                    leads[name] = lead, dimension if self.is_german else dimension.lower(), finding
+def _whole(task, lines):
+    form, limit = task["format"], task.number("words", 400)
+    if form.startswith("A direct answer"):
+        best = _most_like(task["question"], lines)
         return [
-            self.pen.point(finding, f"Choose {name} for {dimension}, because {{}}")
-            for name, (_, dimension, finding) in leads.items()
+            " ".join([_bold(best), *_fill((line for line in lines if line != best), min(40, limit // 3))])
         ]
+    opening, rest = _opening(task, lines)
+    if form.startswith("A report"):
+        words = (_length(limit, _REPORT_WORDS) - count(f"{_title(task)} {opening}")) // 5
+        sections = (_section(task, rest or lines, name, n, words) for n, name in enumerate(_HEADINGS))
+        return [_title(task), opening, *(block for section in sections for block in section)]
+    head, tail = [opening, _table(task)], [_NEXT_STEP]
+    if task["arc"]:
+        head, rest = [_title(task), lines[0].said], lines[1:]
+        tail = [f"**{_NEXT_STEP}**", "---", "- Check the figures before you speak."]
+    elif form.startswith("An email"):
+        head = [f"**Subject:** {_title(task)[2:]}", "Hello,", *head]
+    elif form.startswith(("A memo", "A proposal")):
+        head = [_title(task), *head]
+    said = _fill(rest, _length(limit) - _words("\n".join(head + tail)))
+    items = 5 if form.startswith("A summary") else 0 if task["arc"] else min(3, len(said) // 2)
+    prose, points = said[: max(0, len(said) - items)], said[max(0, len(said) - items) :]
+    return [*head, *_paragraphs(prose), "\n".join(f"- {point}" for point in points), *tail]
 
-    def _sums(self):
-        """A year's cost of each subject, if the asker gave a number of seats."""
-        seats = re.search(r"(\d+) (?:seats|users|people|agents|members)", self.task["question"])
-        asked = seats and next((f for f in self.by_id.values() if seats[0] in f.grounds), None)
-        sums = {}
-        for finding in self.findings if asked else ():
-            for name in subjects_of(self.task["question"]):
-                if mentions(finding.claim, name) and (price := _PRICE.search(finding.claim)):
-                    formula = f"{{{{{seats[1]} × {price[1]} × 12}}}}"
-                    sums.setdefault(name, cited(f"A year of {name} comes to {formula}", asked.id, finding.id))
-        return [" ".join(sums.values())] if sums else []
 
-    def _closing(self):
-        questions = self._questions()
-        weighed = self._weighed(self.findings[1::3], "Weigh that {}", self.words - count(" ".join(questions)))
-        return ["## Was daraus folgt" if self.is_german else "## What follows", " ".join(weighed), *questions]
+def _open(task, lines):
+    points = ["; ".join(clause(line.text) for line in _part(lines, place)[:1]) for place in range(5)]
+    outline = "\n".join(f"section: {name} | {own}" for name, own in zip(_HEADINGS, points, strict=True))
+    opening, rest = _opening(task, lines)
+    summary = _fill(rest, _length(task.number("share", 120)) - count(opening))
+    return [outline, _title(task), " ".join([opening, *summary])]
 
-    def _weighed(self, findings, frame, words):
-        said = []
-        for finding in sorted(findings, key=lambda finding: not stands_alone(finding.claim)):
-            if count(" ".join(said)) < words - 10:
-                said.append(self.pen.point(finding, frame))
-        return said
 
-    def _questions(self):
-        unknown = [
-            f"How does {name} do on {dimension.lower()}?"
-            for dimension, row in self.matrix.items()
-            for name, (_, finding) in row.items()
-            if not finding
-        ]
-        usual = (
-            "Gilt das auch in Ihrem Fall?"
-            if self.is_german
-            else "Would a trial in your own team bear this out?"
-        )
-        asked = self.task["open_questions"].splitlines() or unknown or [usual]
-        return [f"? {question}" for question in asked[: 1 if self.words < 200 else 2]]
+def _section(task, lines, heading, place, words):
+    """Where its own lines run out it repeats others, since a report's length sets the benchmarks' timing."""
+    own = _part(lines, place)
+    said = _fill((line for line, _ in zip(cycle(own + lines), range(words))), words - count(f"## {heading}"))
+    return [f"## {heading}", *_paragraphs(said), _table(task) if place == 1 else ""]
 
-    def _follow_up(self):
-        question = self.task["question"].rpartition("\n")[2]
-        finding = self._most_like(question)
-        if not _asked(question) & terms(finding.grounds):
-            return []
-        if re.search(r"where|source|woher", question, re.IGNORECASE):
-            return [
-                cited(f"The source, {finding.source}, states that {clause(finding.sentences[0])}", finding.id)
-            ]
-        return [self.pen.point(finding)]
 
-    def _most_like(self, question):
-        wanted = _asked(question)
-        needs_figure = has_short_answer(question) or "cost" in wanted
+def _part(lines, place):
+    """A fifth of the documents, with its best lines first."""
+    own = set(sorted(lines)[len(lines) * place // 5 : len(lines) * (place + 1) // 5])
+    return [line for line in lines if line in own]
 
-        def fit(finding):
-            claim = finding.sentences[0]
-            defines = re.match(r".{0,40}? (is|are) (an?|the) ", claim)
-            return (
-                len(wanted & terms(claim))
-                + 2
-                * bool(re.search(r"\d", claim) if needs_figure else defines and wanted & terms(defines[0]))
-                + stands_alone(claim)
-                + finding.is_computed * 9
-            )
 
-        return max(self.findings, key=fit)
+def _fill(lines, words):
+    said = []
+    for line in lines:
+        if words > 2 and (length := count(line.text)) <= words:
+            said.append(line.said)
+            words -= length
+    return said
+
+
+def _paragraphs(sentences):
+    return [" ".join(sentences[start : start + 3]) for start in range(0, len(sentences), 3)]
+
+
+def _words(text):
+    return count(re.sub(r"(?m)^(\|.*|[-#]+ )", "", text))
+
+
+def _title(task):
+    name = listed(task.subjects) or "Findings"
+    return f"# {name[0].upper()}{name[1:]}"
+
+
+def _bold(line):
+    return cited(f"**{line.text.rstrip('.!。')}**", line.place)
+
+
+def _opening(task, lines):
+    """The first paragraph, and the lines that it leaves."""
+    totals = {name: float(n) for name, n in re.findall(r"(?m)^(.+): ([\d.]+) of", task["scores"])}
+    for (_, name), (rating, _) in () if totals else _cells(task).items():
+        totals[name] = totals.get(name, 0) + _SCORES.get(rating, 0)
+    choice = max(totals, key=totals.get, default="")
+    lead = next((line for line in lines if mentions(line.text, choice)), lines[0])
+    said = [f"**Choose {choice}.**", lead.said] if choice else [_bold(lead)]
+    seats = first(r"(\d+) (?:seats|users|people|agents|members)", task["question"])
+    for name in task.subjects if seats else ():
+        priced = (line for line in lines if mentions(line.text, name) and first(_PRICE, line.text))
+        if line := next(priced, None):
+            formula = "{{" + f"{seats} × {first(_PRICE, line.text)} × 12" + "}}"
+            said.append(cited(f"A year of {name} comes to {formula}", line.place))
+    return " ".join(said), [line for line in lines if line != lead]
+
+
+def _cells(task):
+    cells = re.findall(r"(?m)^cell: (.+?) \| (.+?) \| (\w+)(?: \| (.+))?", task["notes"])
+    kept = (cell for cell in cells if not task.is_dropped(f"{cell[0]} {cell[1]}"))
+    return {(dimension, name): (rating, fact) for dimension, name, rating, fact in kept}
+
+
+def _table(task):
+    if not (cells := _cells(task)):
+        return ""
+    names = list(dict.fromkeys(name for _, name in cells))
+    dimensions = task["criteria"].splitlines() or dict.fromkeys(dimension for dimension, _ in cells)
+    rows = [_row(dimension, names, cells) for dimension in dimensions]
+    return "\n".join([f"| | {' | '.join(names)} |", "|---" * (len(names) + 1) + "|", *rows])
+
+
+def _row(dimension, names, cells):
+    facts = (cells.get((dimension, name), ("", ""))[1] or "Not found" for name in names)
+    return f"| {dimension} | {' | '.join(facts)} |"
+
+
+def _changes(task):
+    changes = re.findall(r"(?m)^(\w+): (.+?)\.?(?: \(was: (.+?)\.?\))?$", task["changes"])
+    return [
+        f"**{kind.title()}:** {now}." + (f" Earlier: {was}." if was else "") for kind, now, was in changes
+    ]
 
 
 def _asked(question):
-    wanted = terms(question) - _ABOUT_SOURCES
+    wanted = terms(question) - terms("come source figure get mean say much know")
     return wanted | terms("price cost") if wanted & terms("price cost") else wanted
+
+
+def _most_like(question, lines):
+    wanted = _asked(question)
+    needs_figure = has_short_answer(question) or "cost" in wanted
+    return max(
+        lines,
+        key=lambda line: (
+            2 * len(wanted & terms(line.text))
+            + 3 * bool(needs_figure and re.search(r"\d", line.text))
+            + line.weight / 3
+        ),
+    )
+
+
+def _follow_up(task, lines):
+    question = task["question"].rpartition("\n")[2]
+    if re.search(r"(?i)\b(left|leave)\b.*\bout\b", question):
+        reason = max(task["record"].splitlines(), key=lambda row: likeness(row, question), default="")
+        return f"I left that out: {clause(reason).replace('. ', '; ') or 'it was my own choice'}."
+    wanted = _asked(question) - terms(" ".join(task.subjects)) or _asked(question)
+    if not (bearing := [line for line in lines if 2 * len(wanted & terms(line.text)) >= len(wanted)]):
+        return "SEARCH"
+    line = _most_like(question, bearing)
+    if re.search(r"(?i)where|source|woher", question):
+        return cited(f"The source, {line.title}, states that {clause(line.text)}", line.place)
+    return line.said
+
+
+def revise(task):
+    """Adds the rows that are missing, and drops the last points until the text is short enough."""
+    rows = task["draft"].split("\n")
+    if missing := first(r"no row for: (.+?)\.?(?:\n|$)", task["faults"]):
+        if not any(row.startswith("|") for row in rows):
+            rows += ["", f"| | {' | '.join(task.subjects)} |", "|---" * (len(task.subjects) + 1) + "|"]
+        table = [place for place, row in enumerate(rows) if row.startswith("|")]
+        names = [name.strip() for name in rows[table[0]].split("|")[2:-1]]
+        rows[table[-1] + 1 : table[-1] + 1] = [
+            _row(name, names, _cells(task)) for name in missing.split(", ")
+        ]
+    limit = int(first(r"may have (\d+)", task["faults"]) or 10**6)
+    points = [place for place, row in enumerate(rows) if row and not row.startswith(("#", "|", "---"))]
+    for place in reversed(points[1:]):
+        if _words("\n".join(rows)) > limit:
+            del rows[place]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(rows)).strip()

@@ -1,0 +1,153 @@
+"""Takes the Writer's passages through the check while more are written, and has the faulty ones mended."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass, field
+
+from specialists.check.addresses import without_addresses
+from specialists.check.rules import Examined, Rules
+from specialists.check.verify import Fault, verify
+from specialists.concurrency import cancel_all
+from specialists.documents.document import Cut
+from specialists.documents.passages import Passage, joined, passages_in
+from specialists.documents.wording import Phrases
+from specialists.documents.words import count_words
+from specialists.model.failures import Garbled, Refused
+from specialists.model.llm import LLM
+from specialists.model.prompt import Prompt
+
+_BATCH_WORDS = 150
+_MENDS = 2
+_NUMBERED = re.compile(r"^=== (\d{1,4}) *$", re.MULTILINE)
+
+
+@dataclass
+class Edited:
+    """Passages that have all passed the check, or stand in for one that could not."""
+
+    passages: list[Examined] = field(default_factory=list)
+    mended: int = 0
+    cut: list[Cut] = field(default_factory=list)
+
+    def __add__(self, other: "Edited") -> "Edited":
+        return Edited(self.passages + other.passages, self.mended + other.mended, self.cut + other.cut)
+
+    @property
+    def markdown(self) -> str:
+        return joined(each.written for each in self.passages)
+
+    @property
+    def words(self) -> int:
+        """What the word limit counts: all but tables, code and citations."""
+        prose = (each.shown for each in self.passages if each.shown.kind != "row")
+        return sum(count_words(sentence.text) for passage in prose for sentence in passage.sentences())
+
+
+@dataclass(frozen=True)
+class Editor:
+    llm: LLM
+    briefing: Prompt  # what the Writer was given
+    rules: Rules
+    phrases: Phrases
+
+    async def edit(
+        self, passages: AsyncIterator[Passage], on_first: Callable[[Edited], None] | None = None
+    ) -> Edited:
+        """The whole text. With `on_first`, its first paragraph is checked by itself and handed over early."""
+        before: list[Passage] = []
+        checks: list[asyncio.Task[Edited]] = []
+
+        async def check(batch: list[Examined], text_before: str, is_first: bool) -> Edited:
+            edited = await self._mended(batch, text_before)
+            if on_first and is_first:
+                on_first(edited)
+            return edited
+
+        try:
+            async for batch in _batches(passages, first_words=1 if on_first else _BATCH_WORDS):
+                checks.append(
+                    asyncio.create_task(check(self.rules.examine(batch), joined(before), not checks))
+                )
+                before += batch
+            return sum(await asyncio.gather(*checks), Edited())
+        finally:
+            await cancel_all(checks)
+
+    async def _mended(self, batch: list[Examined], before: str) -> Edited:
+        faults = await self._faults(batch, before)
+        mended: set[Examined] = set()
+        for _ in range(_MENDS):
+            if not faults or not (replacements := await self._replacements(batch, faults)):
+                break
+            settled = [each for each in batch if each not in faults and not each.shown.introduces]
+            new = {old: self.rules.examine(passages) for old, passages in replacements.items()}
+            batch = [passage for each in batch for passage in new.get(each, [each])]
+            mended = (mended - new.keys()) | {passages[0] for passages in new.values()}
+            # All is read again, so that a heading is held against the text that is now below it.
+            faults = {
+                each: why for each, why in (await self._faults(batch, before)).items() if each not in settled
+            }
+        cut = [
+            Cut(sentence=without_addresses(each.written.text), reason=without_addresses(why))
+            for each, why in faults.items()
+        ]
+        passages = [self._unconfirmed(each.written) if each in faults else each for each in batch]
+        return Edited(passages, len(mended - faults.keys()), cut)
+
+    async def _faults(self, batch: Sequence[Examined], before: str) -> dict[Examined, str]:
+        stating = _stating(batch)
+        verdicts = await verify(self.llm, stating, self.rules.evidence, before)
+        return {each: v.reason for each, v in zip(stating, verdicts, strict=True) if isinstance(v, Fault)}
+
+    async def _replacements(
+        self, batch: Sequence[Examined], faults: dict[Examined, str]
+    ) -> dict[Examined, list[Passage]]:
+        numbered = dict(enumerate(_stating(batch), start=1))
+        prompt = self.briefing.then(
+            "mend",
+            draft="\n".join(f"=== {number}\n{each.written.text}" for number, each in numbered.items()),
+            faults="\n".join(
+                f"{number}: {faults[each]}" for number, each in numbered.items() if each in faults
+            ),
+            task=self.llm.instructions.read("tasks/mend"),
+        )
+        try:
+            _, *parts = _NUMBERED.split(await self.llm.model.text(prompt))
+        except (Garbled, Refused):
+            return {}
+        offered = {
+            numbered.get(int(n)): passages_in(text) for n, text in zip(parts[::2], parts[1::2], strict=True)
+        }
+        return {old: new for old, new in offered.items() if old and _keeps_its_form(old.written, new[0])}
+
+    def _unconfirmed(self, passage: Passage) -> Examined:
+        """A statement in the passage's place and form, so that its neighbours are read as before."""
+        words = self.phrases("unconfirmed")
+        if passage.kind == "row":
+            words = f" {' | '.join([words, *['–'] * (len(passage.cells) - 1)])} |"
+        statement = Passage(f"\n{words}\n" if passage.kind == "code" else passage.prefix + words)
+        return Examined(statement, statement)
+
+
+def _stating(batch: Sequence[Examined]) -> list[Examined]:
+    return [each for each in batch if each.shown.kind != "layout"]
+
+
+def _keeps_its_form(old: Passage, new: Passage) -> bool:
+    return new.kind == old.kind or {old.kind, new.kind} == {"code", "text"}
+
+
+async def _batches(passages: AsyncIterator[Passage], first_words: int) -> AsyncIterator[list[Passage]]:
+    """Runs of passages that end at an empty line, and never between a heading or lead-in and its text."""
+    batch: list[Passage] = []
+    last, room = None, first_words
+    async for passage in passages:
+        batch.append(passage)
+        if passage.kind != "layout":
+            last, room = passage, room - count_words(passage.text)
+        elif room <= 0 and last and not last.introduces and not passage.text.strip():
+            yield batch
+            batch, room = [], _BATCH_WORDS
+    if batch:
+        yield batch

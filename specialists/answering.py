@@ -1,0 +1,69 @@
+"""Carries out what was decided about a request, and gives the reply."""
+
+from contextlib import suppress
+from typing import assert_never
+
+from specialists.agents.writer.drafting import NeedsResearch
+from specialists.agents.writer.writer import NothingPassed
+from specialists.chains import play
+from specialists.host import Reply, WatchOrder
+from specialists.replies.messages import message, response
+from specialists.replies.narration import delivery
+from specialists.replies.own_output import own_output
+from specialists.replies.translation import phrases_in
+from specialists.research.gathering import NoSources
+from specialists.roster import Route
+from specialists.routing.decisions import Clarify, Export, Ignore, Respond, RunChain, WatchAction
+from specialists.run import Reached, Run
+from specialists.state import Outputs
+from specialists.task import Kind, Task
+from specialists.watching import watch
+
+
+async def answer(run: Run) -> Reply | None:
+    decision, turn = await run.decision(), run.turn
+    if isinstance(decision, Ignore):
+        return None
+    run.phrases = phrases = await phrases_in(run.llm, turn.language, run.tools.translations)
+    match decision:
+        case RunChain():
+            return await _chained(run, run.task)
+        case Clarify(meanings=meanings):
+            return message(turn, phrases("which_meaning")).replace(choices=meanings)
+        case Respond():
+            return message(turn, *response(decision, run.thread.before(turn), phrases))
+        case Export(kind=kind):
+            return message(turn).replace(export=kind)
+        case WatchAction(order=order):
+            return message(turn).replace(watch=order)
+        case _:
+            assert_never(decision)
+
+
+async def _chained(run: Run, task: Task) -> Reply:
+    if task.kind is Kind.QUESTION:
+        with suppress(NeedsResearch, NothingPassed):
+            await play(run, task)
+        task = task if run.turn.outputs.document else await _as_research(run, task)
+    await run.announce()
+    try:
+        if task.kind is not Kind.WATCH:
+            await play(run, task)
+        elif nothing_new := await watch(run, task):
+            return nothing_new
+    except Reached:
+        return own_output(run.turn, run.thread.library, run.phrases)
+    except NoSources:
+        run.turn.outputs = Outputs()  # so that a retry searches afresh
+        raise
+    await run.llm.model.meter.settle()
+    schedule = WatchOrder(action="start", cron=task.cron, topic=task.spec.question) if task.cron else None
+    return delivery(run.turn, run.phrases, run.seconds).replace(export=task.export, watch=schedule)
+
+
+async def _as_research(run: Run, task: Task) -> Task:
+    """The task of a question that the thread's sources turned out not to answer."""
+    await run.abandon()
+    task = task.replace(kind=Kind.ASIDE, route=Route.ANALYSIS if task.inputs.has_tables else Route.RESEARCH)
+    run.turn.decision = RunChain(task=task)
+    return task

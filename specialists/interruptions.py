@@ -1,0 +1,107 @@
+"""Keeps a run going while messages arrive: they cut its chain short, steer it or start it over."""
+
+import asyncio
+
+from specialists.answering import answer
+from specialists.concurrency import cancel_all
+from specialists.history import summary_of
+from specialists.host import Progress, Reply
+from specialists.request import Request
+from specialists.roster import Specialist
+from specialists.routing.commands import recognise
+from specialists.routing.decisions import Earlier, RunChain
+from specialists.routing.resolve import only_for, takes_other_notes
+from specialists.routing.router import Routing, route
+from specialists.routing.wishes import spec_for
+from specialists.run import Run
+from specialists.state import Outputs
+from specialists.task import Kind, UserInputs
+
+
+class Interruptible:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._hearings: list[asyncio.Task[None]] = []
+        self._changed = asyncio.Event()
+        self._correction = ""
+
+    async def answer(self) -> Reply | None:
+        listening = asyncio.create_task(self._listen())
+        try:
+            while True:
+                answering = await self._answer_until_changed()
+                if not self._changed.is_set():
+                    return answering.result()
+                self._changed.clear()
+                if self._correction:
+                    await self._start_over()
+        finally:
+            # A message that is not dealt with by now is left to the host, as a follow-up.
+            await cancel_all([listening, *self._hearings])
+
+    async def _answer_until_changed(self) -> asyncio.Task[Reply | None]:
+        answering = asyncio.create_task(answer(self._run))
+        changed = asyncio.create_task(self._changed.wait())
+        try:
+            await asyncio.wait([answering, changed], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            await cancel_all([answering, changed])
+        return answering
+
+    async def _start_over(self) -> None:
+        turn = self._run.turn
+        await self._run.abandon()
+        turn.corrections.append("\n".join([*(turn.task.spec.wishes if turn.task else ()), self._correction]))
+        turn.decision, turn.outputs, turn.chain, self._correction = None, Outputs(), [], ""
+
+    async def _listen(self) -> None:
+        while True:
+            self._hearings.append(asyncio.create_task(self._hear(await self._run.host.interjection())))
+
+    async def _hear(self, message: Request) -> None:
+        if await self._deal_with(message):
+            self._run.turn.absorbed.append(message.id)
+
+    async def _deal_with(self, message: Request) -> bool:
+        run, command = self._run, recognise(message.text)
+        if UserInputs.of(message) or message.watch or not isinstance(await run.decision(), RunChain):
+            return False
+        if run.task.only or run.task.kind in (Kind.WATCH, Kind.QUESTION):
+            return False
+        if command:
+            return bool(command.specialist and not command.topic and self._cut_short(command.specialist))
+        so_far = summary_of(run.thread, run.turn)
+        assert so_far
+        routing = await route(run.llm, message, so_far.shown(), seconds=run.tools.settings.router_timeout)
+        if routing.intent == "correct" or (routing.chooses_sources and routing.intent != "new"):
+            self._correction = "\n".join(filter(None, [self._correction, message.text]))
+            self._changed.set()
+            return True
+        return routing.route == "ignore" or self._steer(message, routing)
+
+    def _cut_short(self, specialist: Specialist) -> bool:
+        run = self._run
+        if takes_other_notes(run.task, specialist):
+            return False
+        run.turn.decision = RunChain(task=only_for(run.task, specialist))
+        run.host.emit(Progress(run.phrases("cutting_short", specialist=run.phrases(specialist))))
+        self._changed.set()
+        return True
+
+    def _steer(self, message: Request, routing: Routing) -> bool:
+        """Wishes about the document can be met until the Writer begins. More research has to wait."""
+        run, task = self._run, self._run.turn.task
+        is_wish = routing.intent == "rewrite" or (routing.intent == "extend" and not routing.needs_web)
+        if (
+            not task
+            or not is_wish
+            or routing.criteria
+            or routing.route not in ("direct", task.route)
+            or run.is_writing
+        ):
+            return False
+        spec = spec_for(message, routing, Earlier(task=task, criteria=task.spec.criteria), is_wish=True)
+        task = task.replace(spec=spec, export=routing.export or task.export, cron=routing.cron or task.cron)
+        run.turn.decision = RunChain(task=task)
+        self._changed.set()  # the chain goes on with the new task
+        return True

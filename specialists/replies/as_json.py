@@ -1,0 +1,70 @@
+"""A turn as plain data, for programs: what `specialists ask --json` prints."""
+
+from typing import Any
+
+from specialists.documents.document import Cell
+from specialists.documents.markdown import to_markdown
+from specialists.documents.words import count_words
+from specialists.evidence.findings import Finding
+from specialists.state import Turn
+
+Json = dict[str, Any]
+
+
+def as_json(turn: Turn) -> Json:
+    reply, notes, story = turn.reply, turn.outputs.notes, turn.outputs.story
+    document = turn.outputs.document if reply and reply.kind == "document" else None
+    text = to_markdown(reply.page) if reply else ""
+    unread = document.unread if document else notes.found.unread if notes else ()
+    result: Json = {
+        "route": turn.route,
+        "chain": turn.chain,
+        "narration": list(turn.narration.values()),
+        "text": text,
+        "words": document.words if document else count_words(text),
+        "cut": [cut.model_dump() for cut in document.cut] if document else [],
+        "unconfirmed": document.from_memory if document else [],
+        "unread": [each.model_dump(exclude={"matters"}) for each in unread],
+        "findings": list(map(_finding, turn.findings)),
+        "cost_usd": round(turn.cost_usd, 6),
+        "seconds": round(turn.seconds, 2),
+        "stages": {stage: round(seconds, 3) for stage, seconds in turn.stages.items()},
+        "calls": [call.model_dump() for call in turn.calls],
+    }
+    if reply and reply.choices:
+        result["choices"] = reply.choices
+    if document and document.matrix:
+        result["matrix"] = list(map(_cell, document.matrix))
+    if story:
+        result["story"] = {
+            "framework": story.framework,
+            "included": [{"id": name, "role": role} for name, role in story.included.items()],
+            "omitted": [{"id": name, "reason": reason} for name, reason in story.omitted.items()],
+        }
+    return result
+
+
+def _finding(finding: Finding) -> Json:
+    quote = finding.quotes[0]
+    return {
+        "id": finding.id,
+        "claim": finding.claim,
+        "quote": quote.text,
+        "citation": quote.citation,
+        "source": quote.title,
+        "url": finding.url or "unknown",
+        "tier": finding.tier,
+        "confidence": finding.confidence,
+    }
+
+
+def _cell(cell: Cell) -> Json:
+    finding = cell.evidence
+    return {
+        "subject": cell.subject,
+        "dimension": cell.dimension,
+        "rating": cell.rating,
+        "evidence": finding.claim if finding else None,
+        "url": (finding.url or "unknown") if finding else None,
+        "tier": finding.tier if finding else None,
+    }

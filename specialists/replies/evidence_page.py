@@ -1,0 +1,144 @@
+"""What stands behind an answer: the page that the Evidence button gives, and the version that is exported."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from specialists.agents.storyteller import Story
+from specialists.check.addresses import without_addresses
+from specialists.documents.document import Cell, Cut, Document
+from specialists.documents.layout import unread_blocks
+from specialists.documents.page import (
+    Block,
+    Heading,
+    Items,
+    Note,
+    Page,
+    Paragraph,
+    Quotation,
+    Span,
+    Table,
+    Text,
+    plain,
+)
+from specialists.documents.wording import Phrases
+from specialists.evidence.findings import Finding, Quote
+from specialists.failures import Failure
+from specialists.host import ExportKind
+from specialists.state import ThreadState, Turn
+
+
+def evidence_page(thread: ThreadState, request_id: str, phrases: Phrases) -> Page:
+    turn, document = _with_document(thread, request_id, phrases)
+    sources, findings, analysis, story = (
+        turn.outputs.sources,
+        turn.outputs.findings,
+        turn.outputs.analysis,
+        turn.outputs.story,
+    )
+    inferences = [inference.shown() for inference in analysis.inferences] if analysis else []
+    failed = [
+        f"{each.query.title} · {each.error}"
+        for each in (sources.computed if sources else ())
+        if not each.result
+    ]
+    return Page(
+        blocks=(
+            Heading(text=phrases("evidence"), level=1),
+            *findings_blocks(document.findings, phrases),
+            *listing(phrases("memory_heading"), document.from_memory),
+            *(
+                [Heading(text=phrases("matrix")), _matrix(document.matrix, phrases)]
+                if document.matrix
+                else []
+            ),
+            *listing(phrases("cut"), _reasons(document.cut)),
+            *unread_blocks(document.unread, phrases, everything=True),
+            # From here on, nothing went through the model's check.
+            *(
+                [Heading(text=phrases("notes_heading")), Note(text=phrases("notes_unchecked"))]
+                if findings
+                else []
+            ),
+            *findings_blocks(findings.items if findings else (), phrases),
+            *listing(phrases("gaps"), findings.gaps if findings else ()),
+            *listing(phrases("unused"), _reasons(findings.unused if findings else ())),
+            *listing(phrases("inferences_heading"), inferences),
+            *(story_blocks(story, phrases) if story else ()),
+            *listing(phrases("uncomputed"), list(map(without_addresses, failed))),
+            *listing(phrases("account"), _account(turn)),
+        )
+    )
+
+
+def export_page(thread: ThreadState, request_id: str | None, phrases: Phrases, kind: ExportKind) -> Page:
+    """The answer with an appendix of its quotes. As CSV, a comparison is its matrix."""
+    turn, document = _with_document(thread, request_id, phrases)
+    assert turn.reply
+    if kind == "csv" and document.matrix:
+        return Page(blocks=(Heading(text=phrases("matrix")), _matrix(document.matrix, phrases)))
+    appendix = (block for quote in document.cited_quotes for block in _quote_blocks(quote, phrases))
+    return Page(blocks=(*turn.reply.page.blocks, Heading(text=phrases("quotes")), *appendix))
+
+
+def findings_blocks(findings: Sequence[Finding], phrases: Phrases) -> Iterator[Block]:
+    for finding in findings:
+        standing = f" · {phrases(finding.tier)} · {phrases(finding.confidence)} · "
+        address = Span(text=finding.url or phrases("unknown").lower(), url=finding.url)
+        yield Paragraph(
+            text=(Span(text=finding.id, bold=True), Span(text=f" {finding.claim}{standing}"), address)
+        )
+        for quote in finding.quotes:
+            yield from _quote_blocks(quote, phrases)
+
+
+def story_blocks(story: Story, phrases: Phrases) -> list[Block]:
+    beats = [f"{beat.role}: {', '.join(beat.findings)}" for beat in story.beats]
+    omitted = [f"{name} {phrases('left_out')}: {reason}" for name, reason in story.omitted.items()]
+    return listing(phrases("story_record"), [story.framework, *beats, *omitted])
+
+
+def listing(heading: str, lines: Sequence[str]) -> list[Block]:
+    items = tuple(plain(line) for line in lines if line)
+    return [Heading(text=heading), Items(items=items)] if items else []
+
+
+def _with_document(thread: ThreadState, request_id: str | None, phrases: Phrases) -> tuple[Turn, Document]:
+    """That request's turn, or else the latest whose document is more than a follow-up's answer."""
+    for turn in reversed(thread.turns):
+        is_wanted = turn.request.id == request_id if request_id else turn.is_main
+        if is_wanted and turn.reply and turn.reply.kind == "document" and turn.outputs.document:
+            return turn, turn.outputs.document
+    raise Failure(phrases("no_document"))
+
+
+def _matrix(cells: Sequence[Cell], phrases: Phrases) -> Table:
+    def shown(cell: Cell) -> Text:
+        if not (finding := cell.evidence):
+            return plain(phrases(cell.rating))
+        source = Span(text=finding.quotes[0].site or finding.quotes[0].title, url=finding.quotes[0].link)
+        rating = Span(text=f"{phrases(cell.rating)}.", bold=True)
+        return (rating, Span(text=f" {finding.claim} "), source, Span(text=f" ({phrases(finding.tier)})"))
+
+    dimensions, subjects = dict.fromkeys(c.dimension for c in cells), dict.fromkeys(c.subject for c in cells)
+    rows = ((plain(name), *(shown(cell) for cell in cells if cell.dimension == name)) for name in dimensions)
+    return Table(rows=((plain("–"), *map(plain, subjects)), *rows))
+
+
+def _reasons(cut: Sequence[Cut]) -> list[str]:
+    return [f"“{each.sentence}” · {each.reason}" for each in cut]
+
+
+def _quote_blocks(quote: Quote, phrases: Phrases) -> Iterator[Block]:
+    page = phrases("page", page=quote.page) if quote.page else ""
+    where = " · ".join(
+        filter(None, [quote.citation, page, quote.heading, str(quote.date or ""), quote.query])
+    )
+    yield Quotation(text="\n".join(filter(None, [quote.header, quote.text])))
+    yield Paragraph(text=(Span(text=quote.title, url=quote.link, italic=True), Span(text=f" · {where}")))
+
+
+def _account(turn: Turn) -> list[str]:
+    calls = Counter(call.purpose for call in turn.calls)
+    usd = {purpose: sum(call.usd for call in turn.calls if call.purpose == purpose) for purpose in calls}
+    stages = " · ".join(f"{stage} {seconds:.1f} s" for stage, seconds in turn.stages.items())
+    return [stages, *(f"{purpose} × {calls[purpose]}: ${spent:.4f}" for purpose, spent in usd.items())]

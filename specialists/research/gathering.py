@@ -1,0 +1,115 @@
+"""The first step of every chain: reads the asker's material, plans, searches, and reads what is found."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from specialists.concurrency import gather_or_cancel
+from specialists.documents.document import Unread
+from specialists.documents.wording import Phrases
+from specialists.evidence import excerpts
+from specialists.evidence.terms import mentions
+from specialists.failures import Failure
+from specialists.record import Record
+from specialists.research.context import Context
+from specialists.research.own_material import THREAD_TITLE
+from specialists.research.picking import pick_criteria, pick_names
+from specialists.research.planner import Plan
+from specialists.research.queries import Computed, result_texts
+from specialists.research.searching import Found, Searching
+from specialists.roster import Route
+from specialists.sources.text import SourceText
+from specialists.task import Criterion, Task
+
+
+class Sources(Record):
+    """What a chain has to work with."""
+
+    plan: Plan = Plan()
+    found: Found = Found()
+    computed: tuple[Computed, ...] = ()
+    criteria: tuple[Criterion, ...] = ()  # from the asker's files
+
+
+class NoSources(Failure):
+    """Says what was searched for, and what could not be read."""
+
+    def __init__(self, phrases: Phrases, found: Found) -> None:
+        searched = phrases("searched", queries="; ".join(found.searched)) if found.searched else ""
+        lines = [phrases("no_sources"), searched, could_not_read(phrases, found.unread)]
+        super().__init__("\n".join(filter(None, lines)))
+
+
+def could_not_read(phrases: Phrases, unread: Iterable[Unread]) -> str:
+    pages = "; ".join(f"{page.url or page.name} ({page.reason})" for page in unread)
+    return pages and phrases("could_not_read", pages=pages)
+
+
+async def gather(context: Context, task: Task) -> Sources:
+    texts = await context.own.texts(task)
+    tables, computed = await context.own.tables(context.llm, task)
+    brought = [*texts, *tables, *result_texts(computed, context.phrases("no_rows"))]
+    own = [context.library.add(text) for text in brought]
+    kept = [doc for doc in task.background.docs if _still_counts(context.library[doc], task, brought)]
+    names, criteria = await _pointed_at(context, task, own)
+    searching = Searching(context, task.sources, Found(docs=(*kept, *own)))
+    plan = Plan()
+    if task.needs_web:
+        planning = context.planner.start(_public_question(task, names), _earlier_plan(task))
+        searches = searching.search_as_written(planning.queries())
+        await gather_or_cancel(
+            [searching.read_links(task.inputs.links), searches, _limit(context, task, planning.plan)]
+        )
+        plan = planning.plan.result()
+    else:
+        await searching.read_links(task.inputs.links)
+    if not searching.found.docs:
+        raise NoSources(context.phrases, searching.found)
+    return Sources(plan=plan, found=searching.found, computed=tuple(computed), criteria=tuple(criteria))
+
+
+def _still_counts(source: SourceText, task: Task, brought: Sequence[SourceText]) -> bool:
+    """Whether an earlier document is neither banned, dropped nor replaced."""
+    if source.url:
+        return bool(source.lines) and task.sources.allows(source.url, source.date)
+    if source.origin == "query" or (
+        source.title == THREAD_TITLE and any(s.title == THREAD_TITLE for s in brought)
+    ):
+        return False  # made afresh
+    gone = [*task.spec.dropped, *(file.name for file in (*task.inputs.files, *task.inputs.table_files))]
+    # A sheet's title goes on after its file's name.
+    return not any(source.title == name or ("." in name and source.title.startswith(name)) for name in gone)
+
+
+async def _pointed_at(context: Context, task: Task, own: Sequence[int]) -> tuple[list[str], list[Criterion]]:
+    """The names and the criteria that the asker's material holds."""
+    llm, question, is_comparison = context.llm, task.spec.question, task.route is Route.COMPARE
+    if not own or not (task.points_at_names or is_comparison):
+        return [], []
+    parts = await asyncio.to_thread(excerpts.in_parts, context.library, own, context.settings.context_chars)
+    shown = [excerpts.show(context.library, part) for part in parts]
+    names = await gather_or_cancel(pick_names(llm, question, part) for part in shown if task.points_at_names)
+    criteria = await gather_or_cancel(pick_criteria(llm, question, part) for part in shown if is_comparison)
+    most = context.settings.max_subjects + 1  # one too many gets a refusal
+    return list(dict.fromkeys(chain(*names)))[:most], list(chain(*criteria))
+
+
+def _public_question(task: Task, names: Sequence[str]) -> str:
+    """All that the planner may be told."""
+    first, *later = task.spec.question.split("\n")
+    unnamed = ", ".join(name for name in names if not mentions(task.spec.question, name))
+    return "\n".join(filter(None, [first, unnamed, task.meaning, *later]))
+
+
+def _earlier_plan(task: Task) -> str:
+    background = task.background
+    if not background.publishers.subjects and not background.searched:
+        return ""
+    searched = (f"searched: {query}" for query in background.searched)
+    return "\n".join([f"subjects: {', '.join(background.publishers.subjects)}", *searched])
+
+
+async def _limit(context: Context, task: Task, planning: asyncio.Task[Plan]) -> None:
+    count, limit = len((await asyncio.shield(planning)).subjects), context.settings.max_subjects
+    if task.route is Route.COMPARE and count > limit:
+        raise Failure(context.phrases("too_many_subjects", limit=limit, count=count))

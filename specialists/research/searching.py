@@ -1,0 +1,103 @@
+"""Runs searches, and reads each page as soon as its address arrives."""
+
+import asyncio
+from collections.abc import AsyncIterable, Iterable
+
+from specialists.concurrency import cancel_all, gather_or_cancel
+from specialists.documents.document import Unread
+from specialists.documents.page import Span
+from specialists.failures import Failure, OutOfMoney, Unreadable
+from specialists.host import Progress
+from specialists.record import Record
+from specialists.research.context import Context
+from specialists.research.web import TOP_HITS
+from specialists.search.hits import Hit
+from specialists.sources.sites import canonical
+from specialists.task import SourceFilter
+
+_MOST_LINKS = 10
+_QUERIES_SHOWN = 4
+
+
+class Found(Record):
+    """What has been searched for and read."""
+
+    docs: tuple[int, ...] = ()
+    searched: tuple[str, ...] = ()
+    unread: tuple[Unread, ...] = ()
+
+
+class Searching:
+    """Adds to what was found before. No page is tried twice."""
+
+    def __init__(self, context: Context, sites: SourceFilter, before: Found) -> None:
+        self._context, self._sites = context, sites
+        self._docs = dict.fromkeys(before.docs)
+        self._searched, self._unread = list(before.searched), list(before.unread)
+        urls = [*(context.library[doc].url for doc in before.docs), *(page.url for page in before.unread)]
+        self._tried = {canonical(url) for url in urls if url}
+
+    @property
+    def found(self) -> Found:
+        return Found(docs=tuple(self._docs), searched=tuple(self._searched), unread=tuple(self._unread))
+
+    async def read_links(self, urls: Iterable[str]) -> None:
+        hits = [Hit(url, url) for url in urls]
+        reason = self._context.phrases("too_many_links", limit=_MOST_LINKS)
+        self._unread += [Unread(name=hit.title, url=hit.url, reason=reason) for hit in hits[_MOST_LINKS:]]
+        self._tried.update(canonical(hit.url) for hit in hits)
+        await gather_or_cancel(map(self._read, hits[:_MOST_LINKS]))
+
+    async def search_as_written(self, queries: AsyncIterable[str]) -> None:
+        """Start each search as its query arrives. If every one fails, so does this."""
+        searches = []
+        try:
+            async for query in queries:
+                searches.append(asyncio.create_task(self.search(query)))
+            failures = await asyncio.gather(*searches)
+        finally:
+            await cancel_all(searches)
+        if failures and all(failures) and (failure := failures[0]):
+            raise failure
+
+    async def search(self, query: str) -> Failure | None:
+        """Read what the query finds. A failure is noted for the reader, and returned."""
+        self._searched.append(query)
+        self._report()
+        try:
+            hits = await self._context.web.search(query)
+        except OutOfMoney:
+            raise
+        except Failure as failure:
+            name = self._context.phrases("searching", queries=query)
+            self._unread.append(Unread(name=name, reason=str(failure)))
+            return failure
+        await gather_or_cancel(self._read(hit) for hit in hits if self._is_wanted(hit))
+        return None
+
+    def _is_wanted(self, hit: Hit) -> bool:
+        is_new = canonical(hit.url) not in self._tried
+        self._tried.add(canonical(hit.url))
+        return is_new and self._sites.allows(hit.url, hit.date)
+
+    async def _read(self, hit: Hit) -> None:
+        try:
+            source = await self._context.web.read(hit)
+        except Unreadable as error:
+            page = Unread(name=hit.title, url=hit.url, reason=str(error), matters=hit.rank <= TOP_HITS)
+            self._unread.append(page)
+            return
+        if not hit.rank or self._sites.allows(source.url or hit.url, source.date):
+            self._docs[self._context.library.add(source)] = None
+            self._report()
+
+    def _report(self) -> None:
+        phrases, library = self._context.phrases, self._context.library
+        pages = tuple(Span(text=library[doc].title, url=library[doc].url) for doc in self._docs)
+        parts = [
+            phrases("searching", queries="; ".join(self._searched[-_QUERIES_SHOWN:]))
+            if self._searched
+            else "",
+            phrases("reading", sources=phrases.count("sources", len(pages))) if pages else "",
+        ]
+        self._context.report(Progress(" · ".join(filter(None, parts)), pages))

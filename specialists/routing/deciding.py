@@ -1,0 +1,120 @@
+"""Finds out what a message asks for: by a command if it is one, and otherwise from the router."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from specialists.documents.wording import Phrases
+from specialists.failures import Failure, Unreadable
+from specialists.host import Host
+from specialists.model.llm import LLM
+from specialists.request import Remark, Request
+from specialists.research.planner import Planner
+from specialists.roster import Route, Specialist
+from specialists.routing.commands import recognise
+from specialists.routing.decisions import Decision, Earlier, Ignore, Respond, RunChain
+from specialists.routing.resolve import only_for, only_on, resolve, task_for, watch_for
+from specialists.routing.router import Routing, route
+from specialists.routing.wishes import own_words
+from specialists.sources.readers.formats import is_document
+from specialists.sources.tables.workbook import is_table
+from specialists.task import Kind, Task, UserInputs
+
+_TAKE_NOTES = (Specialist.FORMATTER, Specialist.WRITER)
+_LEAST_NOTES_WORDS = 15
+_THE_THREAD = "What this thread discusses"  # the topic, where a message names none
+
+
+@dataclass(frozen=True)
+class Decider:
+    llm: LLM
+    host: Host
+    planner: Planner
+    router_timeout: float
+    max_files: int
+    earlier: Earlier | None  # the work that a follow-up builds on
+    latest: Earlier | None  # the same, or a later follow-up that came to nothing and may be corrected
+
+    async def decide(self, request: Request, corrections: Sequence[str] = ()) -> Decision:
+        self._limit_files(len(request.attachments))
+        language = self.earlier.task.spec.language if self.earlier else request.preferences.language or "en"
+        if request.watch:
+            return RunChain(task=watch_for(request, self.earlier))
+        if command := recognise(request.text):
+            if command.specialist:
+                task = await self._only(request.replace(text=command.topic), command.specialist)
+                return RunChain(task=task)
+            return (
+                Respond(to="help", language=language)
+                if command.route is Route.HELP
+                else Ignore(route=Route.STOP)
+            )
+        topic = request.text or ("" if UserInputs.of(request) else _THE_THREAD)
+        request, routing = await self._routed(
+            request.replace(text="\n".join([topic, *corrections])), self.latest
+        )
+        decision = resolve(request, routing, self.latest if routing.intent == "correct" else self.earlier)
+        if isinstance(decision, RunChain):
+            self._limit_files(len(decision.task.inputs.table_files))  # a thread's tables add up
+        return decision
+
+    async def _routed(self, request: Request, latest: Earlier | None) -> tuple[Request, Routing]:
+        """The router's reading, and the request with any files of the thread that it points at."""
+        thread: Sequence[Remark] = ()
+        if latest is None:
+            with suppress(
+                Unreadable
+            ):  # here it is only background; where it is a source, it is asked for again
+                thread = await self.host.remarks()
+            if request.addressed and not thread and not request.attachments:  # most likely research
+                self.planner.start(own_words(request))
+        routing = await route(
+            self.llm, request, latest.shown() if latest else "", thread, seconds=self.router_timeout
+        )
+        if routing.uses_thread or routing.points_at_names:
+            request = await self._with_the_threads_files(request)
+        return request, routing
+
+    async def _only(self, request: Request, specialist: Specialist) -> Task:
+        inputs = UserInputs.of(request)
+        if not request.text and not inputs:
+            return await self._only_on_the_thread(request, specialist)
+        if specialist in _TAKE_NOTES and (inputs or len(request.text.split()) >= _LEAST_NOTES_WORDS):
+            routing = await route(self.llm, request, seconds=self.router_timeout)
+            task = task_for(request, routing.model_copy(update={"route": "research"}), None)
+            kind = Kind.NEW if inputs.has_tables else Kind.NOTES
+            return task.replace(
+                only=specialist, kind=kind, needs_web=False, inputs=inputs or UserInputs(notes=request.text)
+            )
+        request, routing = await self._routed(request, None)
+        chained = "research" if routing.route in ("direct", "ignore") else routing.route
+        return only_for(task_for(request, routing.model_copy(update={"route": chained}), None), specialist)
+
+    async def _only_on_the_thread(self, request: Request, specialist: Specialist) -> Task:
+        """With no topic it takes the thread's: the work saved in it, or else what people said there."""
+        if self.earlier:
+            return only_on(self.earlier, specialist)
+        if not await self.host.remarks():
+            raise Failure(Phrases()("no_topic"))
+        request, is_notes = (
+            await self._with_the_threads_files(request.replace(text=_THE_THREAD)),
+            specialist in _TAKE_NOTES,
+        )
+        routing = Routing(
+            route="research", uses_thread=True, points_at_names=not is_notes, needs_web=not is_notes
+        )
+        return only_for(task_for(request, routing, None), specialist).replace(
+            kind=Kind.NOTES if is_notes else Kind.NEW
+        )
+
+    async def _with_the_threads_files(self, request: Request) -> Request:
+        """People often ask about a file that someone posted further up. Pictures are passed over."""
+        if request.attachments:
+            return request
+        posted = (file for remark in await self.host.remarks() for file in remark.attachments)
+        readable = [file for file in posted if is_table(file.name) or is_document(file.name)]
+        return request.replace(attachments=tuple(readable[-self.max_files :]))
+
+    def _limit_files(self, count: int) -> None:
+        if count > self.max_files:
+            raise Failure(Phrases()("too_many_files", limit=self.max_files, count=count))

@@ -1,0 +1,109 @@
+"""Lays a message's wishes about the text and its sources over those of the work that it builds on."""
+
+import datetime
+import re
+from contextlib import suppress
+
+from specialists.documents.formats import Format
+from specialists.request import Request
+from specialists.routing.decisions import Earlier
+from specialists.routing.router import Routing, today
+from specialists.sources.sites import is_on
+from specialists.task import DEFAULT_AUDIENCE, Criterion, SourceFilter, WritingSpec
+
+_QUESTION_CHARS = 1500
+_FIELD_CHARS = 200
+_LEAST_WORDS, _MOST_WORDS = 20, 5000
+_LENGTHS = {"shorter": 0.6, "longer": 1.6}
+
+
+def own_words(request: Request) -> str:
+    """What may reach a search: the asker's words, and what they forward."""
+    forwarded = (remark.text[:_QUESTION_CHARS] for remark in request.forwarded)
+    return "\n".join(filter(None, [request.text[:_QUESTION_CHARS], *forwarded]))
+
+
+def spec_for(
+    request: Request, routing: Routing, earlier: Earlier | None, *, is_wish: bool = False
+) -> WritingSpec:
+    """The message's own wishes, then those of the earlier work, then the asker's defaults."""
+    defaults, words = request.preferences, own_words(request)
+    usual = WritingSpec(
+        question="",
+        today=today(),
+        format=defaults.format or Format.BRIEF,
+        audience=defaults.audience or DEFAULT_AUDIENCE,
+    )
+    prior = earlier.task.spec if earlier else usual
+    # A follow-up to a short answer need not be one.
+    keeps_format = prior.format is not Format.ANSWER or is_wish or routing.intent == "correct"
+    brought_back = {
+        name.casefold()
+        for name in (*(c.name for c in routing.criteria), *(a.name for a in request.attachments))
+    }
+    still_dropped = (
+        name for name in prior.dropped if not (name.casefold() in words.casefold() and not is_wish)
+    )
+    return WritingSpec(
+        question=prior.question if is_wish else f"{prior.question[-2 * _QUESTION_CHARS :]}\n{words}".strip(),
+        wishes=(*prior.wishes, words) if is_wish else (),
+        today=today(),
+        language=language_for(
+            routing, None if is_wish else defaults.language, prior.language, is_wish=is_wish
+        ),
+        format=routing.format or (prior.format if keeps_format else Format.BRIEF),
+        words=_words(routing, prior, earlier),
+        audience=routing.audience[:_FIELD_CHARS] or prior.audience,
+        framework=routing.framework[:_FIELD_CHARS] or prior.framework,
+        criteria=_criteria(routing, earlier),
+        score=routing.score or prior.score,
+        dropped=tuple(
+            name for name in (*still_dropped, *routing.drop) if name.casefold() not in brought_back
+        ),
+    )
+
+
+def language_for(routing: Routing, preferred: str | None, before: str, *, is_wish: bool = False) -> str:
+    heard = re.match(r"[a-z]{2,3}\b", routing.language.lower())
+    if heard and routing.language_asked:
+        return heard[0]
+    # "Shorter" says nothing of the language that the document should be in.
+    return before if is_wish else preferred or (heard[0] if heard else before)
+
+
+def filter_for(routing: Routing, prior: SourceFilter) -> SourceFilter:
+    since, allowed = None, _sites(routing.allow_sites)
+    with suppress(ValueError):
+        since = datetime.date.fromisoformat(f"{routing.since}-01-01"[:10])
+    only = _sites(routing.only_sites)
+    banned = (site for site in prior.never if not is_on(site, (*allowed, *only)))
+    return SourceFilter(
+        only=only or (prior.only and (*prior.only, *allowed)),
+        never=tuple(dict.fromkeys([*banned, *_sites(routing.never_sites)])),
+        since=since or prior.since,
+    )
+
+
+def _sites(names: list[str]) -> tuple[str, ...]:
+    domains = (re.sub(r"^\w+://|^\*\.|/$", "", name.strip().lower()) for name in names)
+    return tuple(domain if "." in domain else f"{domain}.com" for domain in domains if domain)
+
+
+def _words(routing: Routing, prior: WritingSpec, earlier: Earlier | None) -> int | None:
+    words = routing.words if routing.words and routing.words > 0 else None
+    if not words and routing.length and not routing.format:
+        words = round(((earlier and earlier.words) or prior.word_limit) * _LENGTHS[routing.length])
+    if words:
+        return min(max(words, _LEAST_WORDS), _MOST_WORDS)
+    return None if routing.format else prior.words
+
+
+def _criteria(routing: Routing, earlier: Earlier | None) -> tuple[Criterion, ...]:
+    """Criteria that are named later join the rows that are there."""
+    before = earlier.criteria if earlier else ()
+    if earlier and routing.criteria and not before:
+        before = tuple(Criterion(name=name) for name in earlier.rows)
+    named = (
+        each.replace(name=each.name.strip()[:_FIELD_CHARS]) for each in routing.criteria if each.name.strip()
+    )
+    return tuple({each.name.casefold(): each for each in (*before, *named)}.values())

@@ -1,0 +1,179 @@
+"""One request being worked on: runs each step once, saves its output and tells the host."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any, cast, get_args, get_type_hints
+
+from specialists.chains import SPECIALISTS, P, Step, T, steps_of
+from specialists.concurrency import cancel_all
+from specialists.documents.wording import Phrases, phrases_for
+from specialists.history import summary_of
+from specialists.host import Host, Narration, Progress
+from specialists.model.llm import LLM
+from specialists.replies.narration import arrows, handoff
+from specialists.research.context import Context
+from specialists.research.own_material import OwnMaterial
+from specialists.research.planner import Planner
+from specialists.research.web import WebSource
+from specialists.roster import Specialist
+from specialists.routing.deciding import Decider
+from specialists.routing.decisions import Decision
+from specialists.routing.router import today
+from specialists.search.searcher import Searcher
+from specialists.settings import FileSettings, ResearchSettings, WebSettings
+from specialists.sources.isolation import Isolation
+from specialists.sources.web.fetcher import Web
+from specialists.state import Outputs, ThreadState, Turn
+from specialists.task import Kind, Task
+
+_FIELDS = {get_args(info.annotation)[0]: name for name, info in Outputs.model_fields.items()}
+# The earlier outputs that a follow-up of each kind need not make again.
+_REUSED = {
+    Kind.REWORK: ("sources", "notes", "findings"),
+    Kind.REWRITE: ("sources", "notes", "findings", "analysis", "story"),
+}
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What all the runs of one process share."""
+
+    web: Web
+    searcher: Searcher
+    isolation: Isolation
+    web_settings: WebSettings
+    files: FileSettings
+    settings: ResearchSettings
+    translations: dict[str, Phrases] = field(default_factory=dict)
+
+
+class Reached(Exception):
+    """The specialist of a `just run the …` has finished, so the rest of the chain is not run."""
+
+
+class Run:
+    def __init__(self, tools: Tools, llm: LLM, host: Host, thread: ThreadState, turn: Turn) -> None:
+        self.tools, self.llm, self.host, self.thread, self.turn = tools, llm, host, thread, turn
+        self.phrases = phrases_for(turn.language)
+        self._planner = Planner(llm, today())
+        self._under_way: dict[str, asyncio.Task[Any]] = {}
+        self._began = time.monotonic() - turn.seconds
+
+    @property
+    def task(self) -> Task:
+        assert self.turn.task, "only a chain has steps"
+        return self.turn.task
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    async def decision(self) -> Decision:
+        if not self.turn.decision:
+            await self._once("decision", self._decide)
+        assert self.turn.decision
+        return self.turn.decision
+
+    async def step(self, work: Step[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """The step's output: the saved one, the one being made, or a new one."""
+        name, specialist = _field_of(work), SPECIALISTS.get(work)
+        if specialist and self._is_due(work) and (line := handoff(self.phrases, self.turn, specialist)):
+            self._narrate(specialist, line)
+
+        async def perform() -> None:
+            setattr(self.turn.outputs, name, await work(self._context(), *args, **kwargs))
+            if specialist and specialist not in self.turn.chain:
+                self.turn.chain.append(specialist)
+
+        if getattr(self.turn.outputs, name) is None:
+            await self._once(name, perform)
+        if specialist is self.task.only and specialist not in (None, Specialist.WRITER):
+            raise Reached
+        return cast(T, getattr(self.turn.outputs, name))
+
+    async def announce(self) -> None:
+        """Tell the thread who is about to run, and on what."""
+        due = (
+            SPECIALISTS[work]
+            for work in await steps_of(self.task)
+            if work in SPECIALISTS and self._is_due(work)
+        )
+        self._narrate("before", f"{arrows(self.phrases, due)}. {self.task.understood}".strip())
+
+    @property
+    def is_writing(self) -> bool:
+        return "document" in self._under_way or self.turn.outputs.document is not None
+
+    async def save(self) -> None:
+        self.turn.seconds = self.seconds
+        await self.host.save()
+
+    async def abandon(self) -> None:
+        """End whatever is still under way."""
+        tasks, self._under_way = list(self._under_way.values()), {}
+        await cancel_all(tasks)
+        await self._planner.cancel()
+
+    async def _decide(self) -> None:
+        tools, thread, turn = self.tools, self.thread, self.turn
+        earlier, latest = thread.earlier(turn), thread.earlier(turn, even_if_stopped=True)
+        limits = tools.settings.router_timeout, tools.files.max_files
+        decider = Decider(
+            self.llm,
+            self.host,
+            self._planner,
+            *limits,
+            summary_of(thread, earlier),
+            summary_of(thread, latest),
+        )
+        turn.decision = await decider.decide(turn.request, turn.corrections)
+        if earlier and turn.task:
+            turn.outputs = Outputs(
+                **{name: getattr(earlier.outputs, name) for name in _REUSED.get(turn.task.kind, ())}
+            )
+
+    async def _once(self, name: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Do the work and save, unless that is under way. It outlives a chain that is steered."""
+
+        async def timed() -> None:
+            began = time.monotonic()
+            await work()
+            self.turn.stages[name] = time.monotonic() - began
+            await self.save()
+
+        if name not in self._under_way:
+            self._under_way[name] = asyncio.create_task(timed())
+        await asyncio.shield(self._under_way[name])
+
+    def _is_due(self, work: Step[..., Any]) -> bool:
+        """Whether this turn runs it or has run it, as against reusing an earlier turn's output."""
+        return SPECIALISTS[work] in self.turn.chain or getattr(self.turn.outputs, _field_of(work)) is None
+
+    def _context(self) -> Context:
+        tools, task = self.tools, self.task
+        web = WebSource(
+            self.llm, tools.searcher, tools.web, tools.web_settings, task.sources, task.time_bound
+        )
+        own = OwnMaterial(self.host, tools.isolation, tools.files)
+        return Context(
+            self.llm, self.thread.library, self._planner, web, own, tools.settings, self.phrases, self._report
+        )
+
+    @property
+    def _is_narrated(self) -> bool:
+        return not self.task.only and self.task.kind not in (Kind.WATCH, Kind.QUESTION)
+
+    def _narrate(self, name: str, text: str) -> None:
+        if self._is_narrated:
+            key = f"{self.turn.request.id}:{len(self.turn.corrections)}:{name}"
+            self.host.emit(Narration(key, self.turn.narration.setdefault(key, text)))
+
+    def _report(self, progress: Progress) -> None:
+        if self._is_narrated:
+            self.host.emit(progress)
+
+
+def _field_of(work: Step[..., Any]) -> str:
+    return _FIELDS[get_type_hints(work)["return"]]

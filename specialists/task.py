@@ -1,0 +1,158 @@
+"""What a chain is asked to do. Routing makes a `Task`, and every step reads its part of it."""
+
+import datetime
+from collections.abc import Container, Iterable
+from enum import StrEnum
+
+from specialists.documents.formats import WORDS, Format
+from specialists.evidence.annotations import is_annotated
+from specialists.evidence.trust import Publishers
+from specialists.host import ExportKind
+from specialists.record import Record
+from specialists.request import Attachment, Remark, Request
+from specialists.roster import Route, Specialist
+from specialists.sources.sites import is_on, links_in
+from specialists.sources.tables.workbook import is_table
+
+DEFAULT_AUDIENCE = "the asker: a capable colleague, as technical as the question suggests"
+
+_NOTES_CHARS, _NOTES_LINES = 300, 3
+
+
+class Kind(StrEnum):
+    """How a task stands to the thread's earlier work."""
+
+    NEW = "new"
+    EXTEND = "extend"  # starts from the earlier sources, and reads more
+    REWORK = "rework"  # an analysis or a story of the earlier findings
+    REWRITE = "rewrite"  # keeps every earlier step but the Writer's
+    QUESTION = "question"  # answered from the earlier sources
+    ASIDE = "aside"  # a question that needed research. Later follow-ups still build on the work before it
+    NOTES = "notes"  # the asker's material is the notes
+    WATCH = "watch"  # reports what has changed
+
+
+class Criterion(Record):
+    name: str
+    weight: float | None = None
+
+
+class WritingSpec(Record):
+    question: str  # the asker's own words, earlier ones first. Searches may be made of it
+    today: datetime.date
+    language: str = "en"
+    format: Format = Format.BRIEF
+    words: int | None = None  # a length asked for outright
+    audience: str = DEFAULT_AUDIENCE
+    wishes: tuple[str, ...] = ()  # said of the answer since
+    framework: str = ""
+    criteria: tuple[Criterion, ...] = ()
+    score: bool = False
+    dropped: tuple[str, ...] = ()  # rows, subjects and files
+
+    @property
+    def word_limit(self) -> int:
+        return self.words or WORDS[self.format][1]
+
+    def drops(self, name: str) -> bool:
+        return name.casefold() in map(str.casefold, self.dropped)
+
+    def criteria_with(self, others: Iterable[Criterion]) -> tuple[Criterion, ...]:
+        """Those criteria and the spec's own, which win, without the dropped ones."""
+        by_name = {each.name.casefold(): each for each in (*others, *self.criteria)}
+        return tuple(each for each in by_name.values() if not self.drops(each.name))
+
+
+class SourceFilter(Record):
+    only: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+    since: datetime.date | None = None
+
+    def allows(self, url: str, date: datetime.date | None) -> bool:
+        """An undated page is allowed: most pages that are kept up to date carry no date."""
+        too_old = self.since and date and date < self.since
+        return not too_old and not is_on(url, self.never) and (not self.only or is_on(url, self.only))
+
+
+class UserInputs(Record):
+    """What a person brings besides their question."""
+
+    files: tuple[Attachment, ...] = ()
+    table_files: tuple[Attachment, ...] = ()
+    pasted_tables: tuple[tuple[tuple[str, ...], ...], ...] = ()
+    forwarded: tuple[Remark, ...] = ()
+    links: tuple[str, ...] = ()
+    notes: str = ""  # the message itself, if it is material as well as a question
+
+    @classmethod
+    def of(cls, request: Request) -> "UserInputs":
+        text = request.text
+        is_notes = len(text) > _NOTES_CHARS or len(text.strip().splitlines()) >= _NOTES_LINES
+        return cls(
+            files=tuple(each for each in request.attachments if not is_table(each.name)),
+            table_files=tuple(each for each in request.attachments if is_table(each.name)),
+            pasted_tables=request.pasted_tables,
+            forwarded=request.forwarded,
+            links=tuple(links_in(text)),
+            notes=text if is_notes or is_annotated(text) else "",
+        )
+
+    def __bool__(self) -> bool:
+        return any(value for _, value in self)
+
+    @property
+    def has_tables(self) -> bool:
+        return bool(self.table_files or self.pasted_tables)
+
+    @property
+    def needs_reading(self) -> bool:
+        """Whether there is more than notes, which a long wish looks just like."""
+        return bool(self.files or self.has_tables or self.links or self.forwarded)
+
+    def without(self, names: Container[str]) -> "UserInputs":
+        return self.replace(
+            files=tuple(file for file in self.files if file.name not in names),
+            table_files=tuple(file for file in self.table_files if file.name not in names),
+        )
+
+    def add_tables_from(self, earlier: "UserInputs") -> "UserInputs":
+        """With the earlier tables too, apart from files that were sent again."""
+        earlier = earlier.without({file.name for file in self.table_files})
+        return self.replace(
+            table_files=earlier.table_files + self.table_files,
+            pasted_tables=tuple(dict.fromkeys(earlier.pasted_tables + self.pasted_tables)),
+        )
+
+    def on_top_of(self, earlier: "UserInputs") -> "UserInputs":
+        """Each kind of material, from before unless it was brought again."""
+        return earlier.replace(**{kind: value for kind, value in self if value})
+
+
+class Background(Record):
+    """What a follow-up is told of the work that it builds on."""
+
+    docs: tuple[int, ...] = ()
+    searched: tuple[str, ...] = ()
+    publishers: Publishers = Publishers()
+    notes: str = ""
+    answer: str = ""  # as the Writer wrote it, with its citations
+    left_out: tuple[str, ...] = ()  # each with its reason
+
+
+class Task(Record):
+    route: Route  # one of the four that have a chain
+    kind: Kind = Kind.NEW
+    only: Specialist | None = None  # `just run the …`
+    understood: str = ""
+    spec: WritingSpec
+    inputs: UserInputs = UserInputs()
+    background: Background = Background()
+    sources: SourceFilter = SourceFilter()
+    needs_web: bool = True
+    uses_thread: bool = False
+    points_at_names: bool = False
+    deep: bool = False
+    time_bound: bool = False
+    meaning: str = ""  # of an ambiguous name
+    cron: str = ""
+    export: ExportKind | None = None

@@ -1,0 +1,70 @@
+"""A watch's report: only what has changed since the thread was last told."""
+
+from collections.abc import Iterable
+
+from specialists.agents.changes import changes
+from specialists.agents.formatter import formatter
+from specialists.agents.researcher import researcher
+from specialists.agents.writer.writer import writer
+from specialists.evidence.findings import Finding
+from specialists.evidence.library import Library
+from specialists.host import Reply
+from specialists.replies.messages import message
+from specialists.research.gathering import could_not_read, gather
+from specialists.run import Run
+from specialists.state import ThreadState, Turn
+from specialists.task import Task
+
+
+async def watch(run: Run, task: Task) -> Reply | None:
+    """Has the report written, or returns the line that says why there is none."""
+    library, told = run.thread.library, [turn for turn in run.thread.before(run.turn)[::-1] if turn.finished]
+    sources, seen = await run.step(gather, task), _lines_last_read(library, told)
+    if any(line.text not in seen for doc in sources.found.docs for line in library[doc].lines):
+        notes = await run.step(researcher, task, sources)
+        findings = await run.step(formatter, task, notes)
+        if (news := await run.step(changes, _known(told), seen, findings)).items:
+            await run.step(writer, task, sources, notes, findings, changes=news)
+    _forget_old_rounds(run.thread, run.turn)
+    if run.turn.outputs.document:
+        return None
+    # A page that was given or cited may have changed unseen.
+    missed = (page for page in sources.found.unread if page.url in task.inputs.links)
+    return message(run.turn, *filter(None, [run.phrases("nothing_new"), could_not_read(run.phrases, missed)]))
+
+
+def _known(turns: Iterable[Turn]) -> list[Finding]:
+    """Oldest first, without those that a watch has since found changed."""
+    known: dict[tuple[object, ...], Finding] = {}
+    for turn in turns:
+        reported = turn.outputs.changes.items if turn.outputs.changes else ()
+        known |= {(finding.claim, finding.quotes): finding for finding in turn.findings}
+        outdated = {
+            change.before.quotes[0].text for change in reported if change.before and change.kind == "changed"
+        }
+        current = [change.now for change in reported]
+        known = {
+            key: f
+            for key, f in known.items()
+            if f in current or outdated.isdisjoint(q.text for q in f.quotes)
+        }
+    return list(known.values())
+
+
+def _lines_last_read(library: Library, turns: Iterable[Turn]) -> set[str]:
+    """Only each page's latest text, so that a price that goes back to what it was is news again."""
+    latest = {library[doc].url or doc: library[doc] for doc in _docs_of(turns) if library[doc].lines}
+    return {line.text for source in latest.values() for line in source.lines}
+
+
+def _docs_of(turns: Iterable[Turn]) -> list[int]:
+    read = (turn.outputs.notes or turn.outputs.sources for turn in turns)
+    return [doc for each in read if each for doc in each.found.docs]
+
+
+def _forget_old_rounds(thread: ThreadState, current: Turn) -> None:
+    """Drop the rounds that told nothing, and old pages. An hourly watch would otherwise grow without end."""
+    asked = [turn for turn in thread.turns if turn is current or not turn.request.watch]
+    thread.turns = [turn for turn in thread.turns if turn in asked or turn.outputs.document]
+    reports = [turn for turn in thread.turns if turn.request.watch and turn.outputs.document]
+    thread.library.release(keep=_docs_of([*asked, *reports[-1:]]))  # a follow-up builds on the last report

@@ -1,0 +1,20 @@
+"""A thread's state in Redis: compressed JSON, which can be megabytes."""
+
+import asyncio
+import zlib
+
+from bot.runs.record import ThreadRecord
+from specialists.state import ThreadState
+
+
+async def load(record: ThreadRecord) -> ThreadState:
+    packed = await record.state()
+    if packed is None:
+        return ThreadState()
+    return await asyncio.to_thread(lambda: ThreadState.model_validate_json(zlib.decompress(packed)))
+
+
+async def save(record: ThreadRecord, state: ThreadState) -> None:
+    # The snapshot is taken on the loop, where no step can be changing the state. Packing is the slow part.
+    snapshot = state.model_dump_json()
+    await record.save_state(await asyncio.to_thread(lambda: zlib.compress(snapshot.encode(), 3)))
