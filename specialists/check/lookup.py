@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from heapq import nsmallest
 from math import log10
@@ -46,7 +47,7 @@ def _lines(document: str) -> list[_Line]:
 
 def _by_amount(said: Amount, lines: list[_Line]) -> Iterator[tuple[float, str]]:
     """Lines with a number near `said`, or its leading digits and a scale. The likeliest rank lowest."""
-    factors = [1, *(factor for _, factor in conversions(said.measure))]
+    factors = [Decimal(1), *(factor for _, factor in conversions(said.measure))]
     values = [value * factor for value in said.values for factor in factors]
     wanted = {log10(value) for value in values if value}
     reach = log10(1.34 if said.hedge else 1.06)  # as far as a figure may be rounded

@@ -8,7 +8,7 @@ from specialists.check.addresses import has_link, invented_addresses
 from specialists.check.evidence import Evidence
 from specialists.check.figures import Unmatched, unmatched_figures
 from specialists.check.formulas import BadFormula, Worked, evaluate_formulas
-from specialists.documents.parsing import INLINE_CODE
+from specialists.documents.parsing import INLINE_CODE, PLACEHOLDER, plain_text
 from specialists.documents.passages import ASSUMED, MEMORY, Passage
 from specialists.evidence.citations import Excerpt, cited_lines
 from specialists.evidence.findings import grounds_of
@@ -68,7 +68,7 @@ class Rules:
         text, marks = passage.masked()
         prose = "" if passage.kind == "code" else _CODE.sub(" ", text)
         # As a reader sees it too, since emphasis can stand in the middle of an address.
-        seen = " ".join(each.text for each in Passage(prose).sentences())
+        seen = PLACEHOLDER.sub("", plain_text(prose))
         invented = invented_addresses(text, self.evidence.everything, is_code=True)
         if invented := invented or invented_addresses(seen, self.evidence.everything):
             yield f"the address {invented[0]} is in no document"

@@ -41,9 +41,10 @@ class Model:
 
         return await self.stream(prompt, join)
 
-    async def shaped(self, prompt: Prompt, shape: type[Shape]) -> Shape:
+    async def shaped(self, prompt: Prompt, shape: type[Shape], *, send_schema: bool = True) -> Shape:
+        """The reply as that model. Without the schema, the instructions must describe it."""
         schema = transform_schema(shape)
-        body = request_body(prompt, self._name(prompt), schema=schema)
+        body = request_body(prompt, self._name(prompt), schema=schema if send_schema else None)
         reply = await self.client.persist(
             body["model"], lambda seconds: self._call(prompt, body, Transcript(), seconds)
         )

@@ -87,7 +87,8 @@ async def route(
     fallback = Routing(route="research" if request.addressed else "ignore")
     try:
         async with asyncio.timeout(seconds):
-            routing = await llm.model.shaped(prompt, Routing)
+            # The API refuses a schema with so many optional fields.
+            routing = await llm.model.shaped(prompt, Routing, send_schema=False)
     except OutOfMoney:
         raise
     except (Failure, TimeoutError):
