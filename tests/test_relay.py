@@ -79,7 +79,7 @@ async def test_two_commands_are_answered_together_and_one_is_replayed(start, tmp
     assert "Call two/1: writer" in shown
     assert [shown.count(text) for text in ("Anvils?", "Tongs?", "Write well.")] == [1, 1, 1]
 
-    shown = relay(one, two, replies=f"=== two/1\n{'long' * 20}\n=== one/1\n  Héavy.\n=== x\n\nVery.\n").stdout
+    shown = relay(one, two, replies=f"=== two/1\n{'long' * 20}\n=== one/1\n  Héavy.\n=== 4\n\nVery.\n").stdout
     assert "Hammers?" in shown
     assert "Anvils?" not in shown
     assert "[The same as the system prompt of call one/1.]" in shown
@@ -87,7 +87,7 @@ async def test_two_commands_are_answered_together_and_one_is_replayed(start, tmp
 
     last = relay(one, two, replies="=== one/2\nLight.")
     assert last.stdout == "one: ended with status 3\ntwo: ended with status 3\nAll done.\n"
-    replies = [["  Héavy.\n=== x\n\nVery.", "end_turn"], ["Light.", "end_turn"]]
+    replies = [["  Héavy.\n=== 4\n\nVery.", "end_turn"], ["Light.", "end_turn"]]
     assert (printed(first), first.returncode, last.returncode) == (replies, 3, 0)
 
     assert relay("--export", tmp_path / "saved.json", one).returncode == 0
@@ -130,11 +130,11 @@ def test_replies_that_no_call_waits_for_are_named_and_the_rest_are_given(folder)
     for number in (1, 2, 3):
         folder.write_ask(number, ask())
     folder.cancel(2)
-    done = relay(folder.path, replies="Hello\n=== run/1\nA\n=== run/1\nB\n=== run/2\nC\n=== 3\nD")
+    done = relay(folder.path, replies="Hello\n=== run/1\nA\n=== run/1\nB\n=== run/2\nC\n=== run/9\nD")
     assert done.returncode == 1
     assert [line.partition(" was ignored")[0] for line in done.stderr.splitlines()] == [
         "Text",
-        *(f"The reply to {name}" for name in ("run/1", "run/2", "3")),
+        *(f"The reply to {name}" for name in ("run/1", "run/2", "run/9")),
     ]
     assert folder.replies() == [{"call": 1, "role": "writer", "reply": "A"}]
     assert "Waiting: run/3." in done.stdout

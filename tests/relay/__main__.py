@@ -16,7 +16,7 @@ from tests.relay.folder import Folder
 QUIET_SECONDS = 1.5
 LONGEST_WAIT = 60
 POLL_SECONDS = 0.1
-_HEADER = re.compile(r"^=== +(\S*\d)[ \t\r]*$", re.MULTILINE)
+_HEADER = re.compile(r"^=== +(\S+/\d+)[ \t\r]*$", re.MULTILINE)
 
 
 def main():
