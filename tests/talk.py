@@ -5,10 +5,12 @@ import itertools
 import json
 import re
 
-from specialists.state import ThreadState
-from specialists.replies.as_json import as_json
 from specialists.local import LocalHost, attached
+from specialists.replies.as_json import as_json
 from specialists.request import Request
+from specialists.state import ThreadState
+from tests.standins.claude.mind.reading import Task
+from tests.standins.claude.mind.words import CITATION
 
 
 class Talk:
@@ -42,6 +44,11 @@ class Talk:
     def document(self):
         return self.state.turns[-1].outputs.document
 
+    @property
+    def previews(self):
+        shown = (event.preview for event in self.events if getattr(event, "preview", ()))
+        return ["".join(span.text for span in preview) for preview in shown]
+
 
 def says(text):
     """A behaviour for the Claude stand-in: always this reply."""
@@ -57,10 +64,49 @@ def sets(**fields):
     return lambda material, honest: json.dumps(json.loads(honest) | fields)
 
 
+def passages_in(material, tag="passages"):
+    """The numbered passages that the checker is given or, with "draft", the mender."""
+    return Task("", material).passages(tag)
+
+
 def passes_all(material, honest):
     """A checker that never objects, which leaves everything to the code layer."""
-    numbers = re.findall(r"^(\d+): ", material.partition("<sentences>")[2], re.MULTILINE)
-    return "\n".join(f"{number}: supported" for number in numbers)
+    passages = passages_in(material).items()
+    return "\n".join(f"{n}: {'supported' if CITATION.search(text) else 'reasoning'}" for n, text in passages)
+
+
+def judges(words, verdict):
+    """A checker with this verdict on each passage that holds the words, and no objection to the rest."""
+
+    def reply(material, honest):
+        passed = zip(passages_in(material).items(), passes_all(material, honest).split("\n"), strict=True)
+        return "\n".join(f"{n}: {verdict}" if words in text else line for (n, text), line in passed)
+
+    return reply
+
+
+def mends(old, new):
+    """A mender that replaces these words wherever they stand, and changes nothing else."""
+
+    def reply(material, honest):
+        draft = passages_in(material, "draft").items()
+        return "\n".join(f"=== {n}\n{text.replace(old, new)}" for n, text in draft if old in text)
+
+    return reply
+
+
+def citing(text):
+    """Always this reply, with each [@some words] as a citation of the first line that holds them."""
+
+    def reply(material, honest):
+        lines = Task("", material).lines
+
+        def citation(found):
+            return f"[{next(line.place for line in lines if found[1] in f'{line.text} {line.row}')}]"
+
+        return re.sub(r"\[@(.+?)\]", citation, text)
+
+    return reply
 
 
 def id_of(words, material):

@@ -116,7 +116,7 @@ def _bold(line):
 
 def _opening(task, lines):
     """The first paragraph, and the lines that it leaves."""
-    totals = {name: float(n) for name, n in re.findall(r"(?m)^(.+): ([\d.]+) of", task["scores"])}
+    totals = {name: float(n) for name, n in re.findall(r"(?m)^(.+): ([\d.]+) / 3", task["scores"])}
     for (_, name), (rating, _) in () if totals else _cells(task).items():
         totals[name] = totals.get(name, 0) + _SCORES.get(rating, 0)
     choice = max(totals, key=totals.get, default="")
