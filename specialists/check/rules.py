@@ -9,7 +9,7 @@ from specialists.check.evidence import Evidence
 from specialists.check.figures import Unmatched, unmatched_figures
 from specialists.check.formulas import BadFormula, Worked, evaluate_formulas
 from specialists.documents.parsing import INLINE_CODE, PLACEHOLDER, plain_text
-from specialists.documents.passages import ASSUMED, MEMORY, Passage
+from specialists.documents.passages import ASSUMED, MEMORY, Passage, lead_ins
 from specialists.evidence.citations import Excerpt, cited_lines
 from specialists.evidence.findings import grounds_of
 
@@ -37,8 +37,12 @@ class Rules:
     worked_out: list[str] = field(default_factory=list)  # results of sums, scores and stated assumptions
     cited_docs: set[int] = field(default_factory=set)
 
-    def examine(self, passages: Iterable[Passage]) -> list[Examined]:
-        citing = [(passage, citations_in(passage)) for passage in passages]
+    def examine(self, given: Iterable[Passage]) -> list[Examined]:
+        passages = list(given)
+        citing = [
+            (passage, citations_in(passage) or (citations_in(lead) if lead and lead.introduces else ()))
+            for passage, lead in zip(passages, lead_ins(passages), strict=True)
+        ]
         # First, since a heading rests on what is cited below it.
         self.cited_docs |= {each.doc for _, cited in citing for each in cited if self.evidence.has(each)}
         return [self._examine(passage, cited) for passage, cited in citing]
@@ -51,7 +55,8 @@ class Rules:
         grounds = "\n".join([quotes, evidence.question, *self.worked_out])
         objections = list(self._objections(passage))
         if passage.kind == "code":
-            own = self._unmatched(passage.text, grounds).absent
+            absent = self._unmatched(passage.text, grounds).absent
+            own = [each for each in absent if not _is_parameter(each, passage.text)]
             return Examined(passage, passage, objections=tuple(objections), own_figures=tuple(own))
         try:
             worked = evaluate_formulas(passage.text, grounds, self.language)
@@ -86,17 +91,27 @@ class Rules:
         in_code = " ".join(found[0] for found in _CODE.finditer(passage.text))
         stated = [(each.text, list(each.marks.values())) for each in passage.sentences()]
         absent, doubts, own = [], [], []
+        if any(MEMORY in each.marks.values() and passage.is_row_label(each) for each in passage.sentences()):
+            stated = []
         for text, marks in [*stated, *((operand, list(all_marks)) for operand in worked.unsourced)]:
             if MEMORY in marks and ASSUMED not in marks:
                 continue
             unmatched = self._unmatched(text, grounds)
             doubts += unmatched.doubted
-            own += [each for each in unmatched.absent if ASSUMED in marks or each in in_code]
-            absent += [each for each in unmatched.absent if each not in own]
+            figures = [each for each in unmatched.absent if not _is_parameter(each, in_code)]
+            own += [each for each in figures if ASSUMED in marks or each in in_code]
+            absent += [each for each in figures if each not in own]
         return absent, doubts, own
 
     def _unmatched(self, text: str, grounds: str) -> Unmatched:
         return unmatched_figures(text, grounds, [self.evidence.texts[doc] for doc in self.cited_docs])
+
+
+def _is_parameter(figure: str, code: str) -> bool:
+    """Whether it is a bare number in the code, such as a port or a timeout, and counts nothing there."""
+    return bool(
+        re.fullmatch(r"[\d.:]+", figure) and re.search(rf"{re.escape(figure)}(?! [^\W\d]{{3}})", code)
+    )
 
 
 def citations_in(passage: Passage) -> tuple[Excerpt, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from specialists.documents.document import Document, Unread
-from specialists.documents.page import Block, Heading, Items, Note, Page, Paragraph
+from specialists.documents.page import Block, Chart, Heading, Items, Note, Page, Paragraph
 from specialists.documents.references import References
 from specialists.documents.wording import Phrases
 
@@ -11,10 +11,14 @@ from specialists.documents.wording import Phrases
 def lay_out(document: Document, phrases: Phrases, footer: str) -> Page:
     references = References(phrases)
     references.marks(document.cited_quotes)
+    # Where a chart can't be drawn it is a long table, which would keep the reader from the sources.
+    charts = [block for block in document.body if isinstance(block, Chart)]
+    text = [block for block in document.body if not isinstance(block, Chart)]
     return Page(
         blocks=(
-            *document.body,
+            *text,
             *references.blocks(),
+            *charts,
             *unread_blocks(document.unread, phrases),
             Note(text=footer),
         )

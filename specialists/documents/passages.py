@@ -4,7 +4,7 @@ A passage is a line (a paragraph, heading, list item or table row) or a fenced b
 """
 
 import re
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -85,6 +85,10 @@ class Passage:
             for sentence, signs in marked_sentences(plain_text(cell), PLACEHOLDER)
         ]
 
+    def is_row_label(self, sentence: Sentence) -> bool:
+        """Whether it stands in a row's first cell, where a mark is for the whole row."""
+        return self.kind == "row" and sentence.column == 0
+
     def _cells(self, text: str) -> list[str]:
         text = text[len(self.prefix) :].strip()
         return _CELL_BORDER.split(text.removesuffix("|")) if self.kind == "row" else [text]
@@ -129,6 +133,15 @@ async def streamed_passages(lines: AsyncIterator[str]) -> AsyncIterator[Passage]
             yield passage
     for passage in splitter.end():
         yield passage
+
+
+def lead_ins(passages: Sequence[Passage]) -> Iterator[Passage | None]:
+    """For each item, row or block of code, the paragraph before its list, table or block."""
+    last = None
+    for passage in passages:
+        if passage.kind in ("text", "heading"):
+            last = passage
+        yield last if passage.kind in ("item", "row", "code") else None
 
 
 def joined(passages: Iterable[Passage]) -> str:

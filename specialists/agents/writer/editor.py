@@ -43,6 +43,13 @@ class Edited:
         prose = (each.shown for each in self.passages if each.shown.kind != "row")
         return sum(count_words(sentence.text) for passage in prose for sentence in passage.sentences())
 
+    @property
+    def words_sent_on(self) -> int:
+        """The same for a text with notes to its sender below a divider. Each of the two has the limit."""
+        dividers = [at for at, each in enumerate(self.passages) if each.shown.text.strip() == "---"]
+        at = dividers[-1] if dividers else 0
+        return max(Edited(self.passages[:at]).words, Edited(self.passages[at:]).words)
+
 
 @dataclass(frozen=True)
 class Editor:
@@ -65,7 +72,7 @@ class Editor:
             return edited
 
         try:
-            async for batch in _batches(passages, first_words=1 if on_first else _BATCH_WORDS):
+            async for batch in _batches(passages, first_words=1 if on_first else 2 * _BATCH_WORDS):
                 checks.append(
                     asyncio.create_task(check(self.rules.examine(batch), joined(before), not checks))
                 )
@@ -76,24 +83,26 @@ class Editor:
 
     async def _mended(self, batch: list[Examined], before: str) -> Edited:
         faults = await self._faults(batch, before)
-        mended: set[Examined] = set()
+        original = {each.written for each in batch}
         for _ in range(_MENDS):
-            if not faults or not (replacements := await self._replacements(batch, faults)):
-                break
-            settled = [each for each in batch if each not in faults and not each.shown.introduces]
-            new = {old: self.rules.examine(passages) for old, passages in replacements.items()}
-            batch = [passage for each in batch for passage in new.get(each, [each])]
-            mended = (mended - new.keys()) | {passages[0] for passages in new.values()}
+            if not faults or not (new := await self._replacements(batch, faults)):
+                continue
             # All is read again, so that a heading is held against the text that is now below it.
+            unchanged = [each for each in batch if each not in faults and each not in new]
+            is_reframed = any(each.shown.introduces for each in new)
+            settled = {each.written for each in unchanged if not (is_reframed or each.shown.introduces)}
+            batch = self.rules.examine(passage for each in batch for passage in new.get(each, [each.written]))
+            found = await self._faults(batch, before)
             faults = {
-                each: why for each, why in (await self._faults(batch, before)).items() if each not in settled
+                each: why for each, why in found.items() if each.written not in settled or each.objections
             }
+        mended = [each for each in _stating(batch) if each.written not in original and each not in faults]
         cut = [
             Cut(sentence=without_addresses(each.written.text), reason=without_addresses(why))
             for each, why in faults.items()
         ]
         passages = [self._unconfirmed(each.written) if each in faults else each for each in batch]
-        return Edited(passages, len(mended - faults.keys()), cut)
+        return Edited(passages, len(mended), cut)
 
     async def _faults(self, batch: Sequence[Examined], before: str) -> dict[Examined, str]:
         stating = _stating(batch)

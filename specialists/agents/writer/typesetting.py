@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from specialists.check.rules import Examined
 from specialists.documents.page import Block, Note, Span, Text
 from specialists.documents.parsing import PLACEHOLDER, parse, plain_text
-from specialists.documents.passages import MEMORY, Passage, Sentence
+from specialists.documents.passages import MEMORY, Passage, Sentence, lead_ins
 from specialists.documents.references import References
 from specialists.documents.wording import Phrases
 from specialists.evidence.citations import cited_lines
@@ -37,7 +37,7 @@ class Typesetter:
     def blocks(self, passages: Sequence[Examined]) -> list[Block]:
         lines, heading, header = [], "", None
         own: list[str] = []
-        for each in passages:
+        for each, around in zip(passages, _surroundings([each.shown for each in passages]), strict=True):
             passage = each.shown
             if passage.kind != "code":
                 passage = Passage(_MEMORY_AFTER_STOP.sub(r" \2\1", passage.text))
@@ -55,12 +55,18 @@ class Typesetter:
                     passage,
                     header[sentence.column : sentence.column + 1] if header else [],
                     heading,
+                    is_owned_up=self.is_sent_on or self._says("from_memory", around),
                 )
-            if self.phrases("assuming").casefold() not in passage.text.casefold():
+            if not self._says("assuming", around) and not self._says("suggest", around):
                 own += each.own_figures
         return [*parse("\n".join(lines), self._fillings), *self._notes(own)]
 
-    def _fill(self, sentence: Sentence, passage: Passage, column: Sequence[str], heading: str) -> None:
+    def _says(self, phrase: str, text: str) -> bool:
+        return self.phrases(phrase).casefold() in text.casefold()
+
+    def _fill(
+        self, sentence: Sentence, passage: Passage, column: Sequence[str], heading: str, *, is_owned_up: bool
+    ) -> None:
         # A cell is about its column, or else its row. A sentence is about what it names.
         places = (
             [*column, passage.cells[0], sentence.text] if column else [sentence.text, passage.text, heading]
@@ -72,8 +78,11 @@ class Typesetter:
         quotes = []
         for sign, mark in sentence.marks.items():
             if mark == MEMORY:
-                self.from_memory.append(claim)
-                self._fillings[sign] = self._memory_label(sentence)
+                whole_row = " · ".join(each.text for each in passage.sentences())
+                self.from_memory.append(whole_row if passage.is_row_label(sentence) else claim)
+                self._fillings[sign] = (
+                    () if is_owned_up else (Span(text=f" ({self.phrases('from_memory')})"),)
+                )
                 continue
             cited = [
                 self.library.quote(lines, by_its_subject=self.publishers.is_by_subject(lines.doc, *places))
@@ -84,12 +93,16 @@ class Typesetter:
         if quotes:
             self.findings.append(finding_of(self.first_finding + len(self.findings), claim, quotes))
 
-    def _memory_label(self, sentence: Sentence) -> Text:
-        words = self.phrases("from_memory")
-        is_said = self.is_sent_on or words.casefold() in sentence.text.casefold()
-        return () if is_said else (Span(text=f" ({words})"),)
-
     def _notes(self, own_figures: Sequence[str]) -> list[Block]:
         memory = " ".join(f"“{claim}”" for claim in self.from_memory) if self.is_sent_on else ""
         notes = {"memory_note": memory, "own_figures": "; ".join(dict.fromkeys(own_figures))}
         return [Note(text=self.phrases(key, items=items)) for key, items in notes.items() if items]
+
+
+def _surroundings(passages: Sequence[Passage]) -> list[str]:
+    """Each passage as a reader sees it and, in a list or table, with the paragraphs before and after that."""
+    after = reversed(list(lead_ins(passages[::-1])))
+    return [
+        " ".join(sentence.text for each in near if each for sentence in each.sentences())
+        for near in zip(lead_ins(passages), passages, after, strict=True)
+    ]

@@ -115,14 +115,17 @@ class _Writing:
     def _faults(self, edited: Edited) -> list[str]:
         """What only the whole text shows."""
         missing = ", ".join(self._missing_criteria(edited))
-        too_long = f"It has {edited.words} words, and may have {self._briefing.words}."
+        too_long = f"It has {self._words(edited)} words, and may have {self._briefing.words}."
         return [
             *([too_long] if self._is_too_long(edited) else []),
             *([f"It has no row for: {missing}."] if missing else []),
         ]
 
+    def _words(self, edited: Edited) -> int:
+        return edited.words_sent_on if self._typesetter().is_sent_on else edited.words
+
     def _is_too_long(self, edited: Edited) -> bool:
-        return edited.words > self._task.spec.word_limit
+        return self._words(edited) > self._task.spec.word_limit
 
     def _missing_criteria(self, edited: Edited) -> list[str]:
         task = self._task
@@ -153,7 +156,11 @@ class _Writing:
         typesetter = self._typesetter()
         text = typesetter.blocks(edited.passages)
         is_sourced = any(quote.origin != "question" for f in typesetter.findings for quote in f.quotes)
-        if not is_sourced and (self._task.kind is not Kind.QUESTION or edited.cut or not text):
+        # A request to be sent on, or a word on why something was left out, may have no fact to cite.
+        may_cite_nothing = typesetter.is_sent_on or self._task.kind is Kind.QUESTION
+        if not is_sourced and not (
+            may_cite_nothing and text and not edited.cut and not typesetter.from_memory
+        ):
             raise NothingPassed(phrases("nothing_passed"))
         added: Sequence[Block] = [
             *(scores.blocks() if scores else ()),
@@ -169,7 +176,7 @@ class _Writing:
             markdown=edited.markdown,
             body=(*text, *added),
             findings=tuple(typesetter.findings),
-            words=edited.words,
+            words=self._words(edited),
             sources_read=len(
                 {self._context.library[doc].url or self._context.library[doc].title for doc in found.docs}
             ),
