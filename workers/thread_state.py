@@ -1,17 +1,24 @@
 """A thread's state in Redis: compressed JSON, which can be megabytes."""
 
 import asyncio
+import json
 import zlib
 
 from bot.runs.record import ThreadRecord
 from specialists.state import ThreadState
+from workers.migration import from_format_1
 
 
 async def load(record: ThreadRecord) -> ThreadState:
     packed = await record.state()
     if packed is None:
         return ThreadState()
-    return await asyncio.to_thread(lambda: ThreadState.model_validate_json(zlib.decompress(packed)))
+    return await asyncio.to_thread(unpack, packed)
+
+
+def unpack(packed: bytes) -> ThreadState:
+    stored = json.loads(zlib.decompress(packed))
+    return ThreadState.model_validate(stored if "format" in stored else from_format_1(stored))
 
 
 async def save(record: ThreadRecord, state: ThreadState) -> None:

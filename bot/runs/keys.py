@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from redis.asyncio import Redis
 
 # Raise this when a stored record changes shape, and keep opening the older ones.
-FORMAT = 1
+FORMAT = 2
 
 # Scripts go by the server's clock, in seconds, so that no two machines need to agree on the time.
 NOW = "local time = redis.call('TIME'); local now = time[1] + time[2] / 1e6\n"

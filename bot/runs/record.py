@@ -6,6 +6,8 @@ from typing import Any, cast
 from bot.runs.keys import FORMAT, Store, Thread
 from bot.runs.orders import ORDER, Attempt, Order
 
+_STATE = "dossier"  # the field's name in format 1, which is kept
+
 _FENCE = """
 local record, inbox, waiting, leases, holders, news = unpack(KEYS)
 local thread = ARGV[1]
@@ -78,10 +80,11 @@ class ThreadRecord:
         await self._fenced(_WRITE, f"attempt:{order_id}", attempt.model_dump_json())
 
     async def state(self) -> bytes | None:
-        return await self._read("dossier")
+        return await self._read(_STATE)
 
     async def save_state(self, packed: bytes) -> None:
-        await self._fenced(_WRITE, "dossier", packed)
+        """The record's format is raised in the same write, or an older worker would misread the state."""
+        await self._fenced(_WRITE, _STATE, packed, "format", FORMAT)
 
     async def finish(self, order_id: str) -> None:
         await self._fenced(_FINISH, order_id)

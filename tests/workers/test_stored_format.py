@@ -16,6 +16,7 @@ from tests.clock import Clock
 from tests.rig import Rig, documents, failures, running
 from tests.scenarios.test_feedback import rows
 from tests.standins.slack.surfaces import Thread
+from tests.standins.slack.workspace import File
 
 DUMPS = Path(__file__).parent / "dumps"
 KEYS = ("thread:*", "inbox:*", "leases", "holders", "watches*", "asked:*", "preferences:*")
@@ -68,7 +69,10 @@ def _commands(redis, key):
     return [[base64.b64encode(word).decode() for word in command] for command in commands]
 
 
-def _restore(rig, dump):
+def restore(rig, dump):
+    for id, file in dump.get("files", {}).items():
+        content = base64.b64decode(file["content"])
+        rig.slack.workspace.files[id] = File(id, file["name"], content, len(content))
     for command in dump["redis"]:
         name, *words = map(base64.b64decode, command)
         rig.redis.execute_command(name.decode(), *words)
@@ -81,7 +85,7 @@ def _restore(rig, dump):
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_stored_threads_still_open(version):
     with Rig() as rig:
-        finished, unfinished = _restore(rig, json.loads((DUMPS / f"format-{version}.json").read_text()))
+        finished, unfinished = restore(rig, json.loads((DUMPS / f"format-{version}.json").read_text()))
         narrated = len(unfinished.replies)
         written = datetime.fromtimestamp(float(finished.ts), UTC)
         clock = Clock(rig.folder, written.isoformat())

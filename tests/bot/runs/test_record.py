@@ -6,7 +6,7 @@ from bot.runs.orders import Attempt, Stop
 from bot.runs.record import Lost, NewerFormat
 
 WRITES = {
-    "dossier": lambda record: record.save_dossier(b"stale"),
+    "state": lambda record: record.save_state(b"stale"),
     "attempt": lambda record: record.save_attempt(record.thread.ts, Attempt(failure="stale")),
     "finish": lambda record: record.finish(record.thread.ts),
     "stop": lambda record: record.stop("other", dropping=[record.thread.ts]),
@@ -57,6 +57,17 @@ async def test_retention_runs_only_while_nothing_is_unfinished(store, record):
 
     await inbox.put(store, record.thread, Stop(id="later", user="U1"))
     assert await store.redis.ttl(store.record(record.thread)) == -1
+
+
+async def test_an_earlier_version_leaves_a_record_alone_once_this_one_has_saved_its_state(
+    store, record, monkeypatch
+):
+    await store.redis.hset(store.record(record.thread), "format", FORMAT - 1)
+    await record.save_state(b"new")
+    monkeypatch.setattr("bot.runs.record.FORMAT", FORMAT - 1)
+
+    with pytest.raises(NewerFormat):
+        await record.orders()
 
 
 async def test_a_record_of_a_later_version_is_left_alone(store, record):
