@@ -13,7 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from evals.costs import Calls, estimate
 from evals.provenance import Provenance, Setup
 from instructions import Instructions
-from specialists.state import Turn
+from specialists.concurrency import gather_or_cancel
 from specialists.documents.markdown import to_markdown
 from specialists.documents.page import Page
 from specialists.failures import Failure
@@ -21,7 +21,7 @@ from specialists.model.client import Client, Model
 from specialists.model.llm import LLM
 from specialists.model.meter import Entry, Meter
 from specialists.settings import ModelSettings, ResearchSettings
-from specialists.concurrency import gather_or_cancel
+from specialists.state import Turn
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

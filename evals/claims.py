@@ -9,18 +9,21 @@ from evals.costs import Calls, tokens_in
 from evals.provenance import Provenance
 from evals.reporting import Share, failures, paragraph, table
 from evals.rows import Row, read_rows, write_rows
-from specialists.check.checker import Checker, Outcome
-from specialists.check.rules import Draft, Rejection, Rules
-from specialists.check.verdicts import NO_VERDICT
+from specialists.check.evidence import Evidence
+from specialists.check.rules import Examined, Rules
+from specialists.check.verify import Fault, Supported, verify
 from specialists.disk import check_out
 from specialists.documents.page import Block, Heading, Note, Page
-from specialists.evidence.findings import Finding, Quote
+from specialists.documents.passages import Passage
+from specialists.evidence.library import MAX_QUOTE_LINES, Library
 from specialists.failures import Failure
 from specialists.model.client import open_client
 from specialists.model.llm import LLM
 from specialists.record import Record
+from specialists.sources.text import Line, SourceText
 
 _REPLY_TOKENS = 20
+_ADDRESS = "https://source.example/"  # without one, the check would take the evidence for the asker's own
 
 
 class Claim(Row):
@@ -29,14 +32,17 @@ class Claim(Row):
     supported: bool
     language: str = "en"
 
-    @property
-    def finding(self) -> Finding:
-        quote = Quote(doc=1, first=1, last=1, text=self.evidence, title="", origin="web", tier="secondary")
-        return Finding(id="S1", claim="", quotes=(quote,), tier="secondary", confidence="medium")
-
-    @property
-    def draft(self) -> Draft:
-        return Draft(self.sentence, ("S1",))
+    def examined(self) -> tuple[Examined, Evidence]:
+        """The sentence after the code layer, as a passage that cites all its evidence."""
+        library, lines = Library(), tuple(Line(text) for text in self.evidence.split("\n"))
+        doc = library.add(SourceText(title="", origin="web", url=_ADDRESS, lines=lines))
+        evidence = Evidence(library, (library.whole(doc),))
+        marks = "".join(
+            f"[{doc}:{start + 1}-{min(start + MAX_QUOTE_LINES, len(lines))}]"
+            for start in range(0, len(lines), MAX_QUOTE_LINES)
+        )
+        passage = Passage(" ".join([*self.sentence.split(), marks]))
+        return Rules(evidence, self.language).examine([passage])[0], evidence
 
 
 class Judged(Record):
@@ -80,29 +86,31 @@ def evaluate(bench: Bench, file: Path, *, use_model: bool, sample: int | None, o
 
 
 def _by_code(claim: Claim) -> Judged:
-    return _judged(claim, Rules({"S1": claim.finding}, claim.language).apply(claim.draft))
+    passage, _ = claim.examined()
+    return Judged(id=claim.id, passed=not passage.objections, reason="; ".join(passage.objections))
 
 
 async def _with_model(bench: Bench, claims: Sequence[Claim], asked: int) -> list[Judged]:
     async with open_client(bench.settings) as client:
-        material = sum(tokens_in(claim.sentence, claim.evidence) for claim in claims) // len(claims)
+        # The evidence is sent as the document, and again as the cited lines.
+        material = sum(tokens_in(each.sentence, 2 * each.evidence) for each in claims) // len(claims)
         size = tokens_in(bench.instructions.read("check")) + material
         bench.expect([Calls(asked, bench.settings.fast_model, size, _REPLY_TOKENS)])
         return await bench.each("Checking", claims, lambda claim: _by_both(bench.llm(client), claim))
 
 
 async def _by_both(llm: LLM, claim: Claim) -> Judged:
+    passage, evidence = claim.examined()
+    if passage.objections:
+        return _by_code(claim)
     try:
-        (outcome,) = await Checker(llm, [claim.finding], "", claim.language).sentences([claim.draft])
+        (verdict,) = await verify(llm, [passage], evidence)
     except Failure as failure:
         return Judged(id=claim.id, passed=False, reason=str(failure), failed=True)
-    return _judged(claim, outcome)
-
-
-def _judged(claim: Claim, outcome: Draft | Outcome) -> Judged:
-    if isinstance(outcome, Rejection):
-        return Judged(id=claim.id, passed=False, reason=outcome.reason, failed=outcome == NO_VERDICT or None)
-    return Judged(id=claim.id, passed=True)
+    if isinstance(verdict, Supported):
+        return Judged(id=claim.id, passed=True)
+    reason = verdict.reason if isinstance(verdict, Fault) else "it was taken to need no evidence"
+    return Judged(id=claim.id, passed=False, reason=reason)
 
 
 def _scores(title: str, claims: Sequence[Claim], rows: Sequence[Judged]) -> Iterator[Block]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import genai_prices
 
 from specialists.model.transcript import CHARACTERS_PER_TOKEN
-from specialists.settings import ModelSettings
+from specialists.settings import ModelSettings, ResearchSettings
 
 _SEARCH_USD = 0.01
+_INSTRUCTION_TOKENS = 2000
 SEARCH_TOKENS = 11_000  # the results of one search, which the model is charged for reading
 
 
@@ -26,17 +27,22 @@ def tokens_in(*texts: str) -> int:
     return sum(map(len, texts)) // CHARACTERS_PER_TOKEN
 
 
-def writing(times: int, settings: ModelSettings) -> list[Calls]:
-    """A document from findings: an analysis or a story, the Writer, rewrites and the check."""
-    return [Calls(3 * times, settings.model, 5000, 700), Calls(10 * times, settings.fast_model, 1500, 50)]
-
-
-def whole_runs(times: int, settings: ModelSettings) -> list[Calls]:
+def from_documents(times: int, settings: ModelSettings, tokens: int) -> list[Calls]:
+    """Notes, an analysis or a story, the Writer, a mend and the check, on so many tokens of sources."""
+    size = tokens + _INSTRUCTION_TOKENS
     return [
-        Calls(2 * times, settings.fast_model, 2000, 150),
+        Calls(3 * times, settings.model, size, 600),
+        Calls(times, settings.model, 3000, 500),
+        Calls(5 * times, settings.fast_model, size, 50),
+    ]
+
+
+def whole_runs(times: int, settings: ModelSettings, research: ResearchSettings) -> list[Calls]:
+    return [
+        Calls(times, settings.fast_model, _INSTRUCTION_TOKENS, 100),
+        Calls(times, settings.model, _INSTRUCTION_TOKENS, 300),
         Calls(5 * times, settings.fast_model, SEARCH_TOKENS, 100, searches=1),
-        Calls(4 * times, settings.model, 4500, 400),
-        *writing(times, settings),
+        *from_documents(times, settings, research.context_chars // CHARACTERS_PER_TOKEN),
     ]
 
 

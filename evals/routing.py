@@ -11,13 +11,8 @@ from evals.costs import Calls, tokens_in
 from evals.provenance import Provenance
 from evals.reporting import Share, failures, paragraph, table
 from evals.rows import Row, read_rows, write_rows
-from specialists.chains.assigning import assign, described
-from specialists.routing.commands import recognise
-from specialists.state import Turn, Work
-from specialists.chains.router import Routing, route
 from specialists.disk import check_out
 from specialists.documents.page import Block, Heading, Note, Page
-from specialists.evidence.findings import Finding
 from specialists.failures import Failure, OutOfMoney
 from specialists.model.client import Model, open_client
 from specialists.model.llm import LLM
@@ -26,11 +21,17 @@ from specialists.model.shapes import Shape
 from specialists.record import Record
 from specialists.request import Request
 from specialists.roster import Route
+from specialists.routing.commands import recognise
+from specialists.routing.decisions import Earlier
+from specialists.routing.resolve import resolve, task_for
+from specialists.routing.router import Routing, route
+from specialists.state import Turn
+from specialists.task import Background
 
 OWN_SET = Path(__file__).parent / "data" / "routing.jsonl"
 
 _COMMANDS = (Route.ONLY, Route.STOP, Route.HELP)
-_SCHEMA_TOKENS, _REPLY_TOKENS = 500, 60
+_REPLY_TOKENS = 60
 
 
 class Message(Row):
@@ -91,7 +92,7 @@ def _by_code(message: Message) -> Routed:
 async def _with_model(bench: Bench, messages: Sequence[Message]) -> list[Routed]:
     async with open_client(bench.settings) as client:
         asked = sum(not recognise(message.text) for message in messages)
-        size = tokens_in(bench.instructions.read("routing")) + _SCHEMA_TOKENS
+        size = tokens_in(bench.instructions.read("routing"))
         bench.expect([Calls(asked, bench.settings.fast_model, size, _REPLY_TOKENS)])
         seconds = bench.research.router_timeout
         return await bench.each("Routing", messages, lambda each: _routed(bench.llm(client), each, seconds))
@@ -103,9 +104,9 @@ class _Watched(Model):
 
     trouble: list[str] = field(default_factory=list)
 
-    async def shaped(self, prompt: Prompt, shape: type[Shape]) -> Shape:
+    async def shaped(self, prompt: Prompt, shape: type[Shape], *, send_schema: bool = True) -> Shape:
         try:
-            return await super().shaped(prompt, shape)
+            return await super().shaped(prompt, shape, send_schema=send_schema)
         except (Failure, asyncio.CancelledError) as error:
             self.trouble.append(str(error) or "The router took longer than SPECIALISTS_ROUTER_TIMEOUT.")
             raise
@@ -116,20 +117,19 @@ async def _routed(llm: LLM, message: Message, seconds: float) -> Routed:
         return _by_code(message)
     model, request = _Watched(llm.model.client, llm.model.meter), message.request
     earlier = _answered(message.earlier) if message.earlier else None
+    shown = earlier.shown() if earlier else ""
     try:
-        routing = await route(LLM(model, llm.instructions), request, described(earlier), seconds=seconds)
+        routing = await route(LLM(model, llm.instructions), request, shown, seconds=seconds)
     except OutOfMoney as error:
         return _by_code(message).model_copy(update={"failed": str(error)})
-    failed = next(iter(model.trouble), None)
-    return Routed(id=message.id, route=assign(request, routing, earlier).route, failed=failed)
+    turn = Turn(request=request, decision=resolve(request, routing, earlier))
+    return Routed(id=message.id, route=turn.route, failed=next(iter(model.trouble), None))
 
 
-def _answered(question: str) -> Turn:
-    """A finished turn with evidence. A row names only its question, so its chain is taken to be research."""
-    request = Request(id="1", text=question)
-    finding = Finding(id="S1", claim=question, quotes=(), tier="secondary", confidence="medium")
-    work = Work(assignment=assign(request, Routing(route="research"), None), findings=[finding])
-    return Turn(request=request, work=work, finished=True)
+def _answered(question: str) -> Earlier:
+    """Finished work with evidence. A row names only its question, so its chain is taken to be research."""
+    task = task_for(Request(id="1", text=question), Routing(route="research"), None)
+    return Earlier(task=task, background=Background(docs=(1,)), has_document=True)
 
 
 def _scores(pairs: Pairs) -> Iterator[Block]:

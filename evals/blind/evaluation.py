@@ -20,9 +20,8 @@ from evals.blind.variants import BASELINE, BASELINE_SEARCHES, Authors, variants_
 from evals.costs import Calls
 from evals.provenance import Provenance
 from specialists.engine import Engine, open_engine
-from specialists.evidence import passages
+from specialists.evidence import excerpts
 from specialists.evidence.library import Library
-from specialists.evidence.passages import Passage
 from specialists.failures import Failure
 from specialists.sources.files import read_file
 
@@ -75,10 +74,8 @@ async def _conduct(bench: Bench, pack: Pack, ledger: Ledger, folder: Path) -> No
 async def _numbered(engine: Engine, pack: Pack) -> str:
     """The documents in full, under the numbers by which the chains cite them."""
     library, tools = Library(), engine.tools
-    for path in pack.documents:
-        library.add(await read_file(tools.isolation, tools.files, path.name, path))
-    whole = (Passage(doc, 1, source.lines) for doc, source in enumerate(library.sources, start=1))
-    return passages.show(library, whole)
+    docs = [library.add(await read_file(tools.isolation, tools.files, p.name, p)) for p in pack.documents]
+    return excerpts.show(library, map(library.whole, docs))
 
 
 @dataclass(frozen=True)
@@ -123,9 +120,14 @@ class _Experiment:
         settings, documents = self.bench.settings, costs.tokens_in(self.authors.documents)
         plain, texts = unwritten.count(BASELINE), len(self.ledger.variants)
         searches = 0 if documents else BASELINE_SEARCHES
+        chains = len(unwritten) - plain
         return [
             Calls(plain, settings.model, documents + searches * costs.SEARCH_TOKENS, _TEXT_TOKENS, searches),
-            *(costs.writing if documents else costs.whole_runs)(len(unwritten) - plain, settings),
+            *(
+                costs.from_documents(chains, settings, documents)
+                if documents
+                else costs.whole_runs(chains, settings, self.bench.research)
+            ),
             *(
                 Calls(unjudged.count(at), model, documents + texts * _TEXT_TOKENS, texts * _MARKS_TOKENS)
                 for at, model in enumerate(self.ledger.judges)

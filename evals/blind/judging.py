@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Literal
 
-from specialists.model.llm import LLM
 from specialists.model.failures import Garbled
+from specialists.model.llm import LLM
 from specialists.record import Record
 
 Score = Literal[1, 2, 3, 4, 5]

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from evals.bench import Bench
 from evals.blind.disguise import disguise_document, disguise_markdown, site_mark
 from evals.blind.pack import Pack
-from specialists.chains.brought import Brought
-from specialists.state import Assignment, ThreadState, Turn, Work
-from specialists.chains.router import today
 from specialists.documents.formats import WORDS, Format
 from specialists.engine import Engine
 from specialists.failures import Failure
@@ -20,7 +17,10 @@ from specialists.model.prompt import Prompt
 from specialists.model.transcript import Transcript
 from specialists.request import Request
 from specialists.roster import Route
-from specialists.team.commission import Commission
+from specialists.routing.decisions import RunChain
+from specialists.routing.router import today
+from specialists.state import ThreadState, Turn
+from specialists.task import Task, UserInputs, WritingSpec
 
 BASELINE, PRODUCT = "Plain call", "Specialists"
 BASELINE_SEARCHES = 5
@@ -59,22 +59,16 @@ class Authors:
             turn = self._routed(task, _ON_DOCUMENTS[variant])
         self.bench.charge(turn)
         await self.engine.answer(turn.request, ThreadState(turns=[turn]), LocalHost())
-        if turn.work.document is None:
+        if turn.outputs.document is None:
             raise Failure("The reply was not a document.")
-        return disguise_document(turn.work.document)
+        return disguise_document(turn.outputs.document)
 
     def _routed(self, task: str, route: Route) -> Turn:
-        """A turn that resumes after routing, with the documents as its notes and the web out of reach."""
+        """A turn that resumes after routing, with the documents attached and the web out of reach."""
         request = Request(id="1", text="", attachments=tuple(map(attached, self.pack.documents)))
-        assignment = Assignment(
-            route=route,
-            basis=route,
-            commission=Commission(question=task, today=today(), format=Format.MEMO),
-            brought=Brought.by(request),
-            needs_web=False,
-            is_notes=True,
-        )
-        return Turn(request=request, work=Work(assignment=assignment))
+        spec = WritingSpec(question=task, today=today(), format=Format.MEMO)
+        routed = Task(route=route, spec=spec, inputs=UserInputs.of(request), needs_web=False)
+        return Turn(request=request, decision=RunChain(task=routed))
 
     async def _plain_call(self, task: str) -> str:
         llm, (_, words) = (

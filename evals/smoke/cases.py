@@ -25,6 +25,7 @@ class Case(Record):
     language: str = "en"
     time_bound: bool = False
     mentions: str = ""  # a pattern that the checked text must hold
+    criteria: tuple[str, ...] = ()  # each must be in a table of the answer
     table: tuple[tuple[str, ...], ...] = ()
 
     @property
@@ -43,6 +44,11 @@ CASES = {
         text="we're 40 people and need a wiki, notion or obsidian?? mostly care about price",
         route=Route.COMPARE,
         mentions=_PRICE,
+    ),
+    "criteria": Case(
+        text="compare Notion vs Obsidian on price, offline use, collaboration, export and plugins",
+        route=Route.COMPARE,
+        criteria=("price", "offline use", "collaboration", "export", "plugins"),
     ),
     "fact": Case(text="how much does Obsidian Sync cost?", format=Format.ANSWER, mentions=_PRICE),
     "ambiguous": Case(text="tell me about Mercury", ends_in="question"),

@@ -15,12 +15,12 @@ from evals.reporting import Share, table
 from evals.smoke.cases import CASES
 from evals.smoke.faults import faults_of
 from evals.smoke.scorecard import Attempt, Result, scorecard
-from specialists.state import ThreadState
 from specialists.documents.markdown import to_markdown
 from specialists.documents.page import Block, Heading, Note, Page
 from specialists.engine import Engine, open_engine
 from specialists.failures import Failure
 from specialists.local import LocalHost
+from specialists.state import ThreadState
 
 
 def evaluate(bench: Bench, cases: Sequence[str], times: int) -> Report:
@@ -44,27 +44,27 @@ def evaluate(bench: Bench, cases: Sequence[str], times: int) -> Report:
 
 async def _attempts(bench: Bench, cases: Sequence[str]) -> list[Attempt]:
     async with open_engine() as engine:
-        bench.expect(whole_runs(len(cases), bench.settings))
+        bench.expect(whole_runs(len(cases), bench.settings, bench.research))
         return await bench.each("Running chains", cases, lambda case: _attempt(bench, engine, case))
 
 
 async def _attempt(bench: Bench, engine: Engine, name: str) -> Attempt:
-    case, dossier = CASES[name], ThreadState()
+    case, thread = CASES[name], ThreadState()
     error: Exception | None = None
     began = asyncio.get_running_loop().time()
     try:
-        await engine.answer(case.request, dossier, LocalHost())
+        await engine.answer(case.request, thread, LocalHost())
     except Failure as failure:
         error = failure
     except Exception as crash:  # noqa: BLE001  (a crash is a finding here, and must not lose the other runs)
         structlog.get_logger().exception("a chain crashed", case=name)
         error = crash
-    (turn,) = dossier.turns
+    (turn,) = thread.turns
     bench.charge(turn)
     return Attempt(
         case=name,
         chain=tuple(turn.chain),
-        faults=tuple(faults_of(case, turn, dossier.library, error)),
+        faults=tuple(faults_of(case, turn, thread.library, error)),
         seconds=asyncio.get_running_loop().time() - began,
         usd=turn.cost_usd,
         text=to_markdown(turn.reply.page) if turn.reply else str(error or ""),

@@ -1,20 +1,25 @@
 """What can be counted about a run. Each fault is laid at the door of the specialist whose work it is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evals.smoke.cases import CHAINS, Case
-from specialists.state import Turn
+from specialists.agents.writer.writer import NothingPassed
 from specialists.documents.document import Document
-from specialists.documents.formats import WORDS, Format
-from specialists.documents.layout import word_count
+from specialists.documents.formats import WORDS
+from specialists.documents.page import Block, Heading, Items, Note, Page, Paragraph, Span, Table, Text, plain
 from specialists.documents.wording import phrases_for
-from specialists.evidence.findings import Finding
+from specialists.evidence.citations import Excerpt
+from specialists.evidence.findings import Quote
 from specialists.evidence.library import Library
 from specialists.record import Record
+from specialists.research.gathering import NoSources
 from specialists.roster import Route, Specialist
-from specialists.team.commission import Commission
-from specialists.team.writer.writer import NothingPassed
+from specialists.state import Turn
+from specialists.task import Task
+
+# What the Writer types for code to replace: a citation, a label or a formula.
+_WRITERS_MARK = re.compile(r"\[(?:Doc )?\d+: ?L?\d[^\]]*\]|\[(?:memory|assumed)\]|\{\{.*?\}\}", re.IGNORECASE)
 
 
 class Fault(Record):
@@ -25,47 +30,43 @@ class Fault(Record):
 def faults_of(case: Case, turn: Turn, library: Library, error: Exception | None) -> Iterator[Fault]:
     if turn.route is not case.route:
         yield Fault(what=f"routed to {turn.route}, not {case.route}")
-    assignment, document = turn.work.assignment, turn.work.document
+    task, document, reply = turn.task, turn.outputs.document, turn.reply
     if error:
-        if not (case.ends_in == "no document" and _is_for_want_of_evidence(error, turn)):
+        if not (case.ends_in == "no document" and isinstance(error, NoSources | NothingPassed)):
             yield Fault(what=f"{type(error).__name__}: {error}", by=_at_work(turn))
     elif case.ends_in == "question":
-        if not (turn.reply and turn.reply.choices):
+        if not (reply and reply.choices):
             yield Fault(what="did not ask which meaning was meant")
     elif case.ends_in == "no document":
         yield Fault(what="answered, although its subject does not exist")
-    elif assignment is None or document is None:
+    elif task is None or document is None or reply is None:
         yield Fault(what="replied without a document")
     else:
-        yield from _in_understanding(case, assignment.commission, document)
+        yield from _in_understanding(case, task, document)
         yield from _in_chain(turn)
-        yield from _in_parts(document)
-        yield from _in_citations(document, library)
+        yield from (Fault(what=what, by=Specialist.WRITER) for what in _in_text(document))
+        yield from _in_citations(turn, document, library)
+        yield from _in_disclosure(document, reply.page)
         yield from _in_specialists(turn, document)
 
 
-def _is_for_want_of_evidence(error: Exception, turn: Turn) -> bool:
-    return isinstance(error, NothingPassed) or phrases_for(turn.language)("no_sources") in str(error)
-
-
 def _at_work(turn: Turn) -> Specialist | None:
-    """Who had the run when it ended. Notes that gave no finding are their author's fault."""
-    chain = CHAINS.get(turn.route)
-    if chain is None or "shelf" not in turn.stages:
-        return None
-    unfinished = next((each for each in chain if each not in turn.chain), None)
-    return chain[0] if unfinished is Specialist.FORMATTER else unfinished
+    """Who had the run when it ended."""
+    chain = CHAINS.get(turn.route, ()) if "sources" in turn.stages else ()
+    return next((each for each in chain if each not in turn.chain), None)
 
 
-def _in_understanding(case: Case, commission: Commission, document: Document) -> Iterator[Fault]:
+def _in_understanding(case: Case, task: Task, document: Document) -> Iterator[Fault]:
     for name in ("format", "language"):
         if getattr(document, name) != getattr(case, name):
             yield Fault(what=f"its {name} is {getattr(document, name)}, not {getattr(case, name)}")
-    if case.time_bound and not commission.time_bound:
+    if case.time_bound and not task.time_bound:
         yield Fault(what="was not taken to need recent sources")
-    sentences = [*document.sentences, *(cell.evidence for cell in document.matrix if cell.evidence)]
-    if not any(re.search(case.mentions, sentence.text) for sentence in sentences):
+    if not re.search(case.mentions, _words(document.body)):
         yield Fault(what="the figure that was asked for is missing")
+    tables = _words(block for block in document.body if isinstance(block, Table)).casefold()
+    if missing := [name for name in case.criteria if name not in tables]:
+        yield Fault(what=f"no row for {', '.join(missing)}")
 
 
 def _in_chain(turn: Turn) -> Iterator[Fault]:
@@ -77,39 +78,75 @@ def _in_chain(turn: Turn) -> Iterator[Fault]:
         yield Fault(what=f"narration is not one line with its handoff for each of {announced} specialists")
 
 
-def _in_parts(document: Document) -> Iterator[Fault]:
-    words, limit = word_count(document, phrases_for(document.language)), WORDS[document.format][1]
-    if words > limit:
-        yield Fault(what=f"{words} words, over the limit of {limit}", by=Specialist.WRITER)
-    parts: dict[str, object] = {"bottom line": document.bottom_line, "sources": document.cited}
-    if document.format is not Format.ANSWER:
-        parts |= {"title": document.title, "body": document.sections}
-        parts |= {"open questions": document.open_questions}
-    if missing := [name for name, part in parts.items() if not part]:
-        yield Fault(what=f"no {', no '.join(missing)}", by=Specialist.WRITER)
+def _in_text(document: Document) -> Iterator[str]:
+    if document.words > (limit := WORDS[document.format][1]):
+        yield f"{document.words} words, over the limit of {limit}"
+    if not any(isinstance(block, Paragraph) for block in document.body):
+        yield "no paragraph to give the verdict"
+    if not document.findings:
+        yield "no sources"
+    if mark := _WRITERS_MARK.search(_words(document.body)):
+        yield f"{mark[0]} was left in the text"
 
 
-def _in_citations(document: Document, library: Library) -> Iterator[Fault]:
-    findings = {finding.id: finding for finding in document.findings}
-    for cited in sorted(document.cited):
-        if cited not in findings:
-            yield Fault(what=f"cites {cited}, which is no finding", by=Specialist.WRITER)
-        elif not _is_quoted(findings[cited], library):
-            yield Fault(what=f"{cited} does not resolve to lines of a source", by=Specialist.FORMATTER)
+def _in_citations(turn: Turn, document: Document, library: Library) -> Iterator[Fault]:
+    for finding in turn.findings:
+        if not (finding.quotes and all(_is_held(quote, library) for quote in finding.quotes)):
+            by = Specialist.WRITER if finding in document.findings else Specialist.FORMATTER
+            yield Fault(what=f"{finding.id} does not resolve to lines of a source", by=by)
+    links = {span.url for span in _spans(document.body) if span.url}
+    if links - {quote.link for quote in document.cited_quotes}:
+        yield Fault(what="a link leads to no cited passage", by=Specialist.WRITER)
 
 
-def _is_quoted(finding: Finding, library: Library) -> bool:
-    lifted = [(quote, library.quote(quote.doc, quote.first, quote.last)) for quote in finding.quotes]
-    return bool(lifted) and all(held and (held.text, held.url) == (q.text, q.url) for q, held in lifted)
+def _is_held(quote: Quote, library: Library) -> bool:
+    lines = Excerpt(quote.doc, quote.first, quote.last)
+    return library.has(lines) and ((held := library.quote(lines)).text, held.url) == (quote.text, quote.url)
+
+
+def _in_disclosure(document: Document, page: Page) -> Iterator[Fault]:
+    """What the reader has to be told. The footer only counts it, so the body is searched."""
+    phrases, text = phrases_for(document.language), _words(document.body).casefold()
+    labels = (phrases("from_memory"), phrases("memory_note", items=""))
+    if document.from_memory and not any(label.casefold() in text for label in labels):
+        yield Fault(what="a fact from memory is not marked so", by=Specialist.WRITER)
+    if any(each.matters and each.name not in _words(page.blocks) for each in document.unread):
+        yield Fault(what="something that was not read or used is not named")
 
 
 def _in_specialists(turn: Turn, document: Document) -> Iterator[Fault]:
+    outputs = turn.outputs
+    if outputs.findings and not outputs.findings.items:
+        yield Fault(what="the notes gave no finding", by=next(iter(turn.chain), None))
+        return  # the rest had nothing to work with
     rated = [cell for cell in document.matrix if cell.rating != "unknown"]
     if turn.route is Route.COMPARE and len({cell.subject for cell in rated}) < 2:
         yield Fault(what="the matrix rates fewer than two subjects", by=Specialist.COMPETITIVE_ANALYST)
-    if not all(cell.evidence and cell.evidence.cites for cell in rated):
+    if not all(cell.evidence and cell.evidence.quotes for cell in rated):
         yield Fault(what="a rated cell has no source", by=Specialist.COMPETITIVE_ANALYST)
-    if turn.work.analysis and not turn.work.analysis.inferences:
+    if outputs.analysis and not outputs.analysis.inferences:
         yield Fault(what="no inference names its findings", by=Specialist.DATA_ANALYZER)
-    if turn.work.story and len({beat.role for beat in turn.work.story.beats}) < 2:
+    if outputs.story and len({beat.role for beat in outputs.story.beats}) < 2:
         yield Fault(what="the story has no arc", by=Specialist.STORYTELLER)
+
+
+def _words(blocks: Iterable[Block]) -> str:
+    """What a reader sees, without code."""
+    return "\n".join("".join(span.text for span in text if not span.code) for text in _texts(blocks))
+
+
+def _spans(blocks: Iterable[Block]) -> Iterator[Span]:
+    return (span for text in _texts(blocks) for span in text)
+
+
+def _texts(blocks: Iterable[Block]) -> Iterator[Text]:
+    for block in blocks:
+        match block:
+            case Heading() | Note():
+                yield plain(block.text)
+            case Paragraph():
+                yield block.text
+            case Items():
+                yield from block.items
+            case Table():
+                yield from (cell for row in block.rows for cell in row)

@@ -34,11 +34,11 @@ def test_four_variants_are_written_from_the_pack_alone_and_judged_blind(evaluate
     assert done.exit_code == 0, done.stdout
     counts = [len(claude.calls_of(role)) for role in ("baseline", "data-analyzer", "storyteller", "judge")]
     assert counts == [3, 6, 3, 6]
-    assert not {"router", "search", "researcher"} & {call.role for call in claude.calls}
+    assert not {"router", "planner", "search"} & {call.role for call in claude.calls}
     judgements = claude.calls_of("judge")
     assert len({call.model for call in judgements}) == 2
     assert len({tuple(texts_in(call.material)) for call in judgements}) > 3
-    telltale = re.compile(r"writer|analyzer|storyteller|plain call|our read|bottom line|SCQA|#|\[S\d", re.I)
+    telltale = re.compile(r"writer|analyzer|storyteller|plain call|SCQA|#|\[S?\d", re.I)
     assert not any(telltale.search(text) for call in judgements for text in texts_in(call.material).values())
     assert "these figures confirm nothing" in done.stdout
     assert saved("blind")[0].with_name("scores.png").read_bytes().startswith(b"\x89PNG")
@@ -51,7 +51,7 @@ def test_the_judges_can_look_up_the_lines_that_a_chain_cites(evaluate, claude):
     cited = re.findall(r"^([^\n\[]+\.) \[Doc (\d+):L(\d+)\]", "\n".join(texts_in(material).values()), re.M)
     verbatim = [(text, int(doc), line) for text, doc, line in cited if text in "".join(documents)]
     assert len(verbatim) > 4
-    assert all(f"L{line} {text}" in documents[doc] for text, doc, line in verbatim)
+    assert all(f"\n{line}: {text}" in documents[doc] for text, doc, line in verbatim)
 
 
 def test_scores_follow_a_text_through_the_shuffle_and_two_judges_make_one_sample(evaluate, claude):

@@ -5,9 +5,11 @@ import pytest
 
 from evals.smoke.cases import CASES
 from evals.smoke.faults import faults_of
-from specialists.state import ThreadState
+from specialists.documents.document import Unread
+from specialists.documents.page import Code, Paragraph, Span, plain
 from specialists.engine import open_engine
 from specialists.local import LocalHost
+from specialists.state import ThreadState
 
 pytestmark = pytest.mark.usefixtures("web")
 
@@ -72,14 +74,14 @@ def test_a_password_in_the_address_is_not_saved(evaluate, saved, monkeypatch):
     ("role", "case", "said", "blamed"),
     [
         ("researcher", "research", "I know nothing.", "researcher"),
-        ("writer", "research", "It was invented in 1066 [S1].", "writer"),
+        ("writer", "research", "It was invented in 1066 [1:1].", "writer"),
         ("data-analyzer", "analysis", "It all depends.", "data-analyzer"),
         ("storyteller", "story", "Once upon a time.", "storyteller"),
     ],
 )
 def test_a_fault_fails_its_chain_and_its_specialist_alone(evaluate, claude, role, case, said, blamed):
     claude.behave(role, lambda *_: said)
-    claude.behave("rewrite", lambda *_: "")
+    claude.behave("mend", lambda *_: "")
     done = evaluate("smoke", "--case", case, "--times", 1, "--vouch")
     assert done.exit_code == 1
     assert {part for part, standing in standings(done).items() if standing == "failed"} == {
@@ -110,20 +112,32 @@ def test_an_unknown_case_lists_the_known(evaluate):
 
 
 async def test_each_count_can_fail(claude):
-    case, dossier = CASES["compare"], ThreadState()
+    case, thread = CASES["criteria"], ThreadState()
     async with open_engine() as engine:
-        await engine.answer(case.request, dossier, LocalHost())
-    (turn,) = dossier.turns
-    sound = turn.work.document
+        await engine.answer(case.request, thread, LocalHost())
+    (turn,) = thread.turns
+    sound = turn.outputs.document
 
-    def faults(library=dossier.library, **changes):
-        turn.work.document = sound.model_copy(update=changes)
+    def faults(library=thread.library, **changes):
+        turn.outputs.document = sound.model_copy(update=changes)
         return " | ".join(fault.what for fault in faults_of(case, turn, library, None))
 
     assert faults() == ""
-    assert "over the limit of 400" in faults(bottom_line=sound.bottom_line * 100)
-    assert "no title, no open questions" in faults(title=None, open_questions=())
-    assert "which is no finding" in faults(findings=())
+    assert "over the limit of 450" in faults(words=451)
+    assert "no paragraph" in faults(body=())
+    assert "no row for price, offline use" in faults(body=())
+    assert "no sources" in faults(findings=())
+    stray = Paragraph(text=(Span(text="[9]", url="https://invented.example/"),))
+    assert faults(body=(*sound.body, stray)) == "a link leads to no cited passage"
+    for mark in ("[3:10-12]", "[memory]", "{{2 * 3}}"):
+        assert faults(body=(*sound.body, Paragraph(text=plain(mark)))) == f"{mark} was left in the text"
+        assert (
+            faults(body=(*sound.body, Code(text=mark), Paragraph(text=(Span(text=mark, code=True),)))) == ""
+        )
+    assert "not marked" in faults(from_memory=("It is old.",))
+    marked = (*sound.body, Paragraph(text=plain("It is old (from memory).")))
+    assert faults(from_memory=("It is old.",), body=marked) == ""
+    assert "is not named" in faults(unread=(Unread(name="prices.pdf", reason="It is locked."),))
     assert "does not resolve" in faults(library=ThreadState().library)
     assert "its language is de" in faults(language="de")
     unsourced = tuple(cell.model_copy(update={"evidence": None}) for cell in sound.matrix)
