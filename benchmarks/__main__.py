@@ -7,7 +7,8 @@ import sys
 import psutil
 
 from benchmarks import targets, wide
-from benchmarks.cases import CORPUS
+from benchmarks.calls import print_calls
+from benchmarks.cases import CORPUS, DOCS, Case, Conditions
 from benchmarks.warm import in_warm_engine
 from tests.rig import ROOT
 
@@ -16,15 +17,22 @@ WIDE = {"chains": wide.chains, "files": wide.files, "bad-days": wide.bad_days}
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("part", nargs="?", choices=("targets", "wide", *WIDE, "timeline"), default="targets")
+    parts = ("targets", "wide", *WIDE, "timeline", "calls")
+    parser.add_argument("part", nargs="?", choices=parts, default="targets")
     parser.add_argument("--peer-runs", type=int, default=1, help="timed runs of each peer (default 1)")
+    parser.add_argument("--gptr-seconds", type=float, help="gpt-researcher's time, so that no peer is run")
+    parser.add_argument("--question", default=targets.BRIEFS[0].question, help="the one that `calls` lists")
+    parser.add_argument("--large-web", action="store_true", help="for `calls`: with the documentation sites")
     arguments = parser.parse_args()
-    if not CORPUS.exists():
-        sys.exit(f"The questions are about the pages in {CORPUS}, which is not there.")
+    if missing := [path for path in (CORPUS, DOCS) if not path.exists()]:
+        sys.exit(f"The questions are about the pages in {missing[0]}, which is not there.")
     machine = f"{psutil.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
     print(f"On {machine}, with simulated latencies.\n", flush=True)
     if arguments.part == "targets":
-        sys.exit(0 if targets.run(arguments.peer_runs) else 1)
+        sys.exit(0 if targets.run(arguments.peer_runs, arguments.gptr_seconds) else 1)
+    if arguments.part == "calls":
+        case = Case(arguments.question, conditions=Conditions(large_web=arguments.large_web))
+        print_calls(in_warm_engine(case)[0])
     if arguments.part == "timeline":
         _draw_timeline()
     for name, part in WIDE.items():

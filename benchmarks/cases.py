@@ -6,10 +6,12 @@ from pathlib import Path
 
 from tests.sandbox import environment
 from tests.standins.claude import Claude
+from tests.standins.corpus import load
 from tests.standins.web import Web
 
 SHARED = Path(__file__).parents[2] / "shared"
 CORPUS = SHARED / "data" / "corpus.jsonl"
+DOCS = SHARED / "data" / "docs.jsonl"
 
 
 @dataclass(frozen=True)
@@ -17,13 +19,15 @@ class Conditions:
     profile: str = "claude"
     jitter: float = 0  # the sigma of a log-normal factor on every latency
     hanging: float = 0  # the share of sites that never answer
-    rewrites: float = 0  # the share of sentences that the check sends back
+    mended: float = 0.1  # the share of passages that the check sends back
+    large_web: bool = False  # with whole documentation sites, which fill the prompts
     seed: int = 0
 
     def standins(self) -> tuple[Claude, Web]:
         """New ones, which have cached no prompt."""
-        alike = {"corpus": CORPUS, "profile": self.profile, "jitter": self.jitter, "seed": self.seed}
-        return Claude(**alike, reject_share=self.rewrites), Web(**alike, hanging=self.hanging)
+        pages = [*load(CORPUS), *(load(DOCS) if self.large_web else ())]
+        alike = {"corpus": pages, "profile": self.profile, "jitter": self.jitter, "seed": self.seed}
+        return Claude(**alike, reject_share=self.mended), Web(**alike, hanging=self.hanging)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """The real bot and a real worker, timed by what appears in the thread."""
 
+import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from benchmarks.cases import Case, Conditions
 from benchmarks.inputs import discussion
 from tests.rig import NO_LIMITS, Rig, failures, running
 from tests.standins.slack import Slack
+from tests.standins.slack.screen import Shown, read
 from tests.standins.slack.surfaces import Thread
 
 SLACK_SECONDS = 0.05  # for each call of its API
@@ -23,7 +25,8 @@ class Seen:
     asked: float  # seconds since the epoch; the other times count from it
     reaction: float
     before: float  # the first reply
-    answer: float  # the last
+    first_paragraph: float  # in a status reply or, if none showed it, in the answer
+    answer: float  # the last reply
     usd: float  # as the footer gives it
 
 
@@ -59,10 +62,27 @@ def _seen(rig: Rig, thread: Thread, asked: str) -> Seen:
     time.sleep(_LAST_PART_SECONDS)
     replies = [message for message in thread.messages if message.from_bot and message.ts > asked]
     reacted = next(call.at for call in rig.slack.called("reactions.add") if call.args["timestamp"] == asked)
-    times = (reacted + SLACK_SECONDS, float(replies[0].ts), float(replies[-1].ts))
-    reaction, before, answer = (at - float(asked) for at in times)
+    ended = float(replies[-1].ts)
+    times = (
+        reacted + SLACK_SECONDS,
+        float(replies[0].ts),
+        min(_previews(rig, replies), default=ended),
+        ended,
+    )
+    reaction, before, first_paragraph, answer = (at - float(asked) for at in times)
     costs = re.findall(r" s · \$?(\d+\.\d\d)", "\n".join(reply.text for reply in replies))
-    return Seen(float(asked), reaction, before, answer, float(costs[-1]) if costs else 0)
+    return Seen(float(asked), reaction, before, first_paragraph, answer, float(costs[-1]) if costs else 0)
+
+
+def _previews(rig: Rig, replies: Sequence[Shown]) -> Iterator[float]:
+    """The times at which a status reply was updated to show, below its own line, text of the answer."""
+    answer, own = "\n".join(reply.text for reply in replies), {reply.ts for reply in replies}
+    for call in rig.slack.called("chat.update"):
+        if call.args["ts"] in own and not call.error:
+            blocks = call.args["blocks"]
+            _, *below = json.loads(blocks) if isinstance(blocks, str) else blocks
+            if any(block["type"] == "rich_text" and read(block) in answer for block in below):
+                yield call.at + SLACK_SECONDS
 
 
 def _endings(thread: Thread) -> int:

@@ -34,7 +34,7 @@ CHANNELS = 40
 PATIENCE_SECONDS = 300
 
 _STATUS = re.compile(r"^[\w ]+( → [\w ]+)+\. |^Writer\. |→ [\w ]+\.$|this is in line", re.MULTILINE)
-_FOOTER = re.compile(r"checked, \d+ cut")
+_FOOTER = re.compile(r"checked: \d+ mended")
 
 
 @dataclass

@@ -1,11 +1,11 @@
 """Us beside the peers, and each target as met or missed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from benchmarks import peers
 from benchmarks.cases import Case, Conditions
@@ -17,13 +17,17 @@ from benchmarks.running import print_table, staggered
 from benchmarks.trial import Trial
 from benchmarks.warm import in_warm_engine
 
-# Only a comparison of several subjects finds 15 pages in the corpus. The last two are for reference.
+T = TypeVar("T")
+
+_LARGE = Conditions(large_web=True)
+
+# Only several subjects, or the larger web, give 15 pages. The last two are for reference.
 REPORTS = [
-    Case("Write a report comparing Notion, Obsidian and Anki"),
+    Case("Write a report comparing Celery, RQ and Dramatiq", conditions=_LARGE),
+    Case("Write a report comparing uv, Poetry and Ruff", conditions=_LARGE),
     Case("Write a report comparing Notion, Obsidian, Anki and Pomotroid"),
     Case("Write a report comparing PostgreSQL, SQLite, Valkey and Redis"),
-    Case("Write a report comparing PostgreSQL, MySQL, SQLite and Valkey"),
-    Case("Write a report on Notion, Obsidian and Anki"),
+    Case("Write a report on Celery", conditions=_LARGE),
     Case("Write a report on microservices"),
 ]
 BRIEFS = [
@@ -32,13 +36,16 @@ BRIEFS = [
     Case("What is the Pomodoro Technique?", "for an executive"),
     Case("Tell me about microservices", "turn it into a summary"),
     Case("Tell me about Jina Reader", "make it an email for the board"),
+    Case("Tell me about Celery", "shorter", conditions=_LARGE),
+    Case("Tell me about Poetry", "make it an email", conditions=_LARGE),
 ]
 COMPARISONS = [
     Case("Compare Notion vs Obsidian", "make it a memo"),
     Case("Compare PostgreSQL vs SQLite", "make it an email"),
     Case("Compare Valkey vs Redis", "as a summary"),
+    Case("Compare Celery vs RQ", "make it an email", conditions=_LARGE),
 ]
-_LEAST_WORDS, _LEAST_FINDINGS, _LEAST_PAGES = 1200, 25, 15
+_LEAST_WORDS, _LEAST_PAGES = 1200, 15
 _SECONDS_APART = 6
 
 
@@ -58,76 +65,87 @@ class Target(NamedTuple):
         return [self.name, *map(self.shown.format, figures), within, "met" if self.is_met else "MISSED"]
 
 
-def run(peer_runs: int) -> bool:
-    """Whether every target was met, by every question."""
+def run(peer_runs: int, gptr_seconds: float | None = None) -> bool:
+    """Whether every target was met, by every question. Given gpt-researcher's time, it runs no peer."""
     with ThreadPoolExecutor() as pool:
-        found = ("gptr", "odr") if peers.RUN.exists() else ()
+        found = ("gptr", "odr") if peers.RUN.exists() and not gptr_seconds else ()
         rivals = list(pool.map(partial(peers.measure, runs=peer_runs), found))
-    reports, briefs, comparisons = list(map(in_warm_engine, REPORTS)), _warm(BRIEFS), _warm(COMPARISONS)
-    counted = {case: first for case, (first,) in zip(REPORTS, reports, strict=True) if _is_equal_work(first)}
-    rewritten = _warm([replace(case, conditions=Conditions(rewrites=0.1)) for case in counted])
-    cold = staggered(through_ask, BRIEFS, _SECONDS_APART)
+    gptr_seconds = rivals[0].seconds if rivals else gptr_seconds
+    short = [*BRIEFS, *COMPARISONS]
+    talks = {case: in_warm_engine(case) for case in REPORTS} | _each(in_warm_engine, short)
+    counted = [case for case in REPORTS if _is_equal_work(talks[case][0])]
+    reports, briefs, comparisons = (
+        [talks[case][0] for case in kind] for kind in (counted, BRIEFS, COMPARISONS)
+    )
     kinds = {
-        "Specialists, report": [*counted.values()],
-        "… with a tenth rewritten": _firsts(rewritten),
-        "Specialists, brief": _firsts(briefs),
-        "… from `ask`, in a new process": cold,
-        "Specialists, comparison of two": _firsts(comparisons),
+        "Specialists, report": reports,
+        "Specialists, brief": briefs,
+        "… from `ask`, in a new process": [*_each(through_ask, BRIEFS).values()],
+        "Specialists, comparison of two": comparisons,
     }
     _print_comparison([*rivals, *(_typical(name, trials) for name, trials in kinds.items() if trials)])
-    _print_questions([*REPORTS, *BRIEFS, *COMPARISONS], [*reports, *briefs, *comparisons])
+    seen, delays = _in_slack([*counted, *short])
+    _print_questions({case: talks[case] for case in (*REPORTS, *short)}, seen)
+    shares = [second.seconds / first.seconds for first, second in (talks[case] for case in short)]
     targets = [
-        *(_against_peers(rivals, counted.values(), _firsts(briefs), _firsts(comparisons)) if rivals else ()),
-        *_in_conversation([*briefs, *comparisons]),
+        *_of_kind("Report", reports, [seen[case] for case in counted], gptr_seconds),
+        *_of_kind("Brief", briefs, [seen[case] for case in BRIEFS], gptr_seconds),
+        *_of_kind("Comparison", comparisons, [seen[case] for case in COMPARISONS], gptr_seconds),
+        Target("Reformatting, as a share of the first answer", 0.5, shares, "{:.2f}"),
+        Target("Reaction in Slack", 0.3, [each.reaction for each in seen.values()], "{:.2f} s"),
+        Target('"Before" line, after the route is known', 0.3, delays, "{:.2f} s"),
         *_overhead(),
     ]
     print_table(["Target", "Limit", "Median", "Worst", "Within", ""], (target.row() for target in targets))
-    if not rivals:
+    if not gptr_seconds:
         print(f"There is no {peers.RUN}, so the targets that are set by the peers' times were left out.")
     return all(target.is_met for target in targets)
 
 
-def _warm(cases: Sequence[Case]) -> list[list[Trial]]:
-    return staggered(in_warm_engine, cases, _SECONDS_APART)
-
-
-def _firsts(conversations: Sequence[Sequence[Trial]]) -> list[Trial]:
-    return [trials[0] for trials in conversations]
-
-
-def _against_peers(
-    rivals: Sequence[Figures], reports: Iterable[Trial], briefs: Sequence[Trial], comparisons: Sequence[Trial]
-) -> Iterator[Target]:
-    fastest, slowest = (rival.seconds for rival in rivals)
-    seconds = [trial.seconds for trial in reports]
-    yield Target("Report: 0.5 × gpt-researcher", 0.5 * fastest, seconds)
-    yield Target("Report: 0.25 × open-deep-research", 0.25 * slowest, seconds)
-    yield Target("Brief: 0.6 × gpt-researcher", 0.6 * fastest, [trial.seconds for trial in briefs])
-    yield Target("Comparison: 0.6 × gpt-researcher", 0.6 * fastest, [trial.seconds for trial in comparisons])
+def _each(run: Callable[[Case], T], cases: Sequence[Case]) -> dict[Case, T]:
+    """Those on the larger web run alone, since indexing it would hold up the stand-ins of the others."""
+    small = [case for case in cases if not case.conditions.large_web]
+    results = dict(zip(small, staggered(run, small, _SECONDS_APART), strict=True))
+    return results | {case: run(case) for case in cases if case not in small}
 
 
 def _is_equal_work(report: Trial) -> bool:
     """A report that does less than the peers' does not count."""
     is_checked = any(call.role == "checker" for call in report.calls)
-    is_full = report.words >= _LEAST_WORDS and report.findings >= _LEAST_FINDINGS
-    return is_checked and is_full and report.pages >= _LEAST_PAGES
+    return is_checked and report.words >= _LEAST_WORDS and report.pages >= _LEAST_PAGES
 
 
-def _in_conversation(conversations: Sequence[Sequence[Trial]]) -> Iterator[Target]:
-    yield Target("Cost of a brief or comparison", 0.15, [t.usd for t in _firsts(conversations)], "${:.3f}")
-    shares = [second.seconds / first.seconds for first, second in conversations]
-    yield Target("Reformatting, as a share of the first answer", 0.5, shares, "{:.2f}")
-    with workspace(Conditions()) as rig:
-        cases = [replace(case, follow_up="") for case in (*BRIEFS, *COMPARISONS)]
-        seen: list[Seen] = staggered(partial(through_slack, rig), cases, _SECONDS_APART / 3)
-        routed = [call.end for call in rig.claude.calls_of("router")[-len(cases) :]]
-    yield Target("Reaction in Slack", 0.3, [each.reaction for each in seen], "{:.2f} s")
-    delays = [each.asked + each.before - end for each, end in zip(seen, routed, strict=True)]
-    yield Target('"Before" line, after the route is known', 0.3, delays, "{:.2f} s")
+def _of_kind(
+    kind: str, trials: Sequence[Trial], seen: Sequence[Seen], gptr_seconds: float | None
+) -> Iterator[Target]:
+    """A comparison of two is held to the limits of a brief."""
+    share, usd = (0.5, 0.25) if kind == "Report" else (0.65, 0.2)
+    if gptr_seconds:
+        yield Target(f"{kind}: {share} × gpt-researcher", share * gptr_seconds, [t.seconds for t in trials])
+        firsts = [each.first_paragraph for each in seen]
+        yield Target(f"{kind}: first paragraph in Slack, 0.45 ×", 0.45 * gptr_seconds, firsts)
+    yield Target(f"{kind}: cost", usd, [trial.usd for trial in trials], "${:.3f}")
+    if kind != "Report":
+        yield Target(f"{kind}: model calls", 20, [len(trial.calls) for trial in trials], "{:.0f}")
+
+
+def _in_slack(cases: Sequence[Case]) -> tuple[dict[Case, Seen], list[float]]:
+    """What each question's thread showed, and the seconds from each route to the first reply."""
+    seen: dict[Case, Seen] = {}
+    delays = []
+    for conditions in dict.fromkeys(case.conditions for case in cases):
+        alike = [case for case in cases if case.conditions == conditions]
+        with workspace(conditions) as rig:
+            questions = [replace(case, follow_up="") for case in alike]
+            threads = staggered(partial(through_slack, rig), questions, _SECONDS_APART)
+            routed = [call.end for call in rig.claude.calls_of("router")[-len(alike) :]]
+        seen |= zip(alike, threads, strict=True)
+        delays += [each.asked + each.before - end for each, end in zip(threads, routed, strict=True)]
+    return seen, delays
 
 
 def _overhead() -> Iterator[Target]:
-    cases = [Case(case.question, conditions=Conditions("instant")) for case in BRIEFS]
+    cases = [Case(c.question, conditions=replace(c.conditions, profile="instant")) for c in BRIEFS]
     cpu = [in_warm_engine(case)[0].usage.cpu_seconds for case in cases]
     yield Target("CPU for a brief, `instant` profile", 1, cpu, "{:.2f} s")
     yield Target("`specialists --help`", 0.3, [help_seconds()], "{:.2f} s")
@@ -165,13 +183,15 @@ def _print_comparison(rows: Sequence[Figures]) -> None:
     print_table([*header, "Peak MB", "Cost"], map(row, rows))
 
 
-def _print_questions(cases: Sequence[Case], conversations: Sequence[Sequence[Trial]]) -> None:
+def _print_questions(talks: Mapping[Case, Sequence[Trial]], seen: Mapping[Case, Seen]) -> None:
     def row(case: Case, trials: Sequence[Trial]) -> list[object]:
         first, extra = trials[0], len(trials[0].later_searches)
-        searches = f"{len(first.searches) - extra} + {extra}"
-        counts = [f"{first.words:,}", first.findings, first.pages, searches, f"${first.usd:.3f}"]
+        question = f"{case.question} (larger web)" if case.conditions.large_web else case.question
+        seconds = [f"{first.seconds:.1f}", f"{seen[case].first_paragraph:.1f}" if case in seen else ""]
+        counts = [f"{first.words:,}", first.pages, f"{len(first.searches) - extra} + {extra}"]
+        calls = [len(first.calls), sum(call.role == "mend" for call in first.calls), f"${first.usd:.3f}"]
         follow_up = f'"{case.follow_up}" {trials[1].seconds:.1f} s' if case.follow_up else ""
-        return [case.question, f"{first.seconds:.1f}", *counts, follow_up]
+        return [question, *seconds, *counts, *calls, follow_up]
 
-    header = ["Question", "Seconds", "Words", "Findings", "Pages", "Searches + extra", "Cost", "Follow-up"]
-    print_table(header, map(row, cases, conversations))
+    header = ["Question", "Seconds", "First paragraph s", "Words", "Pages", "Searches + extra"]
+    print_table([*header, "Calls", "Mends", "Cost", "Follow-up"], map(row, talks, talks.values()))

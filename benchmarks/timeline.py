@@ -17,7 +17,8 @@ _LANES = {
     "competitive-analyst": ("Competitive Analyst", "#2563eb"),
     "writer": ("Writer", "#7c3aed"),
     "checker": ("Check", "#059669"),
-    "rewrite": ("Rewrites", "#dc2626"),
+    "mend": ("Mends", "#dc2626"),
+    "revise": ("Shortening", "#dc2626"),
 }
 _PROFILE = PROFILES["claude"]
 _GAP = 3  # between lanes, in rows

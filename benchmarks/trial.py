@@ -1,5 +1,6 @@
 """One answer, as seen from outside: by the clock, in the stand-ins' logs, and in the text that came back."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from tests.standins.claude.server import Call
 from tests.standins.web.server import Visit
 
 _CITATION = re.compile(r"\[\[\d+\]\]\(\S+\)")
-_SAME_ROUND_SECONDS = 0.5
+_CODE = re.compile(r"^ *(`{3,}).*?^ *\1$", re.DOTALL | re.MULTILINE)
+_NOTE_TAKERS = ("researcher", "competitive-analyst")
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,10 @@ class Trial:
 
     @property
     def words(self) -> int:
-        """Without the matrix, the citations and the list of sources."""
+        """Without tables, code, the citations and the list of sources."""
         body = _CITATION.sub("", self.outcome["text"].partition("\n## Sources\n")[0])
-        prose = (line for line in body.splitlines() if not line.startswith("|"))
+        prose = (line for line in _CODE.sub("", body).splitlines() if not line.startswith("|"))
         return sum(any(map(str.isalnum, word)) for line in prose for word in line.split())
-
-    @property
-    def findings(self) -> int:
-        return len(self.outcome["findings"])
 
     @property
     def pages(self) -> int:
@@ -52,10 +50,10 @@ class Trial:
 
     @property
     def searches(self) -> list[Call]:
-        return [call for call in self.calls if call.role == "search" and call.reply != "NONE"]
+        return [call for call in self.calls if call.role == "search"]
 
     @property
     def later_searches(self) -> list[Call]:
-        """Those that waited for the plan or for the first pages."""
-        searches = self.searches
-        return [call for call in searches if call.start > searches[0].start + _SAME_ROUND_SECONDS]
+        """Those that a specialist asked for after reading."""
+        read = min((call.start for call in self.calls if call.role in _NOTE_TAKERS), default=math.inf)
+        return [call for call in self.searches if call.start > read]

@@ -83,9 +83,10 @@ def bad_days() -> None:
     """Each seed draws other latencies, and other sites to hang."""
 
     def row(name: str, conditions: Conditions) -> list[object]:
+        questions = [case.question for case in (*BRIEFS, *COMPARISONS) if not case.conditions.large_web]
         cases = [
-            Case(case.question, conditions=replace(conditions, seed=seed))
-            for seed, case in enumerate([*BRIEFS, *COMPARISONS] * _SEEDS)
+            Case(question, conditions=replace(conditions, seed=seed))
+            for seed, question in enumerate(questions * _SEEDS)
         ]
         trials = [trials[0] for trials in staggered(in_warm_engine, cases, _SECONDS_APART / 2)]
         seconds = [trial.seconds for trial in trials]
@@ -119,12 +120,23 @@ def _print_both_ways(cases: Mapping[str, Case], *, side_by_side: bool) -> None:
         asked = each(lambda name: through_ask(cases[name], made.get(name)), alone)
         with workspace(Conditions()) as rig:
             seen = each(lambda name: through_slack(rig, cases[name], made.get(name)), [*cases])
-    header = ["Case", "Slack s", "First reply s", "Cost", "`ask` s", "CPU s", "Peak MB", "Words"]
+    header = [
+        "Case",
+        "Slack s",
+        "First reply s",
+        "First paragraph s",
+        "Cost",
+        "`ask` s",
+        "CPU s",
+        "Peak MB",
+        "Words",
+    ]
     print_table(header, (_row(name, seen[name], asked.get(name)) for name in cases))
 
 
 def _row(name: str, seen: Seen, trial: Trial | None) -> list[str]:
-    in_slack = [name, f"{seen.answer:.1f}", f"{seen.before:.1f}", f"${seen.usd:.2f}"]
+    seconds = (f"{each:.1f}" for each in (seen.answer, seen.before, seen.first_paragraph))
+    in_slack = [name, *seconds, f"${seen.usd:.2f}"]
     if not trial:
         return [*in_slack, "", "", "", ""]
     usage = [f"{trial.usage.cpu_seconds:.1f}", f"{trial.usage.megabytes:,.0f}"]

@@ -3,10 +3,12 @@
 import pytest
 
 from benchmarks.people import Request
+from specialists.documents.wording import Phrases
 from tests.standins.slack.delivery import Attempt, Envelope
 
 BEFORE, HANDOFF = "Researcher → Writer. Researching tea.", "24 findings from 9 sources → Writer."
-FOOTER = "Researcher → Writer · 9 sources read · 20 sentences checked, 0 cut · 14 s · $0.07"
+COUNTS = {"sources": "9 sources", "passages": "20 passages", "mended": 2, "unconfirmed": 0, "memory": 1}
+FOOTER = Phrases()("footer", chain="Researcher → Writer", seconds=14, cost=0.07, **COUNTS)
 BRIEF, OTHER_BRIEF, OPENING = f"Tea\n{FOOTER}", f"On tea\n{FOOTER}", "Tea\n" + "It is a drink. " * 200
 
 
