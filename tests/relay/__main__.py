@@ -8,6 +8,7 @@ import json
 import re
 import sys
 import time
+import zlib
 from pathlib import Path
 
 from tests.relay.display import Display
@@ -23,6 +24,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.relay", description=__doc__)
     parser.add_argument("folders", nargs="+", type=Folder, metavar="DIR", help="keep the same one first")
     parser.add_argument("--export", type=Path, metavar="FILE", help="only save one DIR's replies, as JSON")
+    parser.add_argument("--roles", metavar="PATTERN", default=".*", help="only calls of these roles")
     arguments = parser.parse_args()
     if arguments.export:
         return export(parser, arguments.folders, arguments.export)
@@ -31,7 +33,8 @@ def main():
     mistakes = list(hand_over(typed, folders))
     for mistake in mistakes:
         print(mistake, file=sys.stderr)
-    report(folders, settled(folders), Display(arguments.folders[0].path / "shown"))
+    reader = zlib.crc32(arguments.roles.encode()) if arguments.roles != ".*" else ""
+    report(folders, settled(folders, arguments.roles), Display(arguments.folders[0].path / f"shown{reader}"))
     return 1 if mistakes else 0
 
 
@@ -54,12 +57,13 @@ def by_name(folders):
     return {re.sub(r"\s", "_", str(Path(*path.parts[-length:]))): unique[path] for path in unique}
 
 
-def waiting(folders):
+def waiting(folders, roles=".*"):
     """The folder and number of each call that waits, by its name."""
     return {
         f"{name}/{number}": (folder, number)
         for name, folder in folders.items()
         for number in folder.waiting()
+        if re.fullmatch(roles, folder.ask(number)["role"])
     }
 
 
@@ -77,14 +81,14 @@ def hand_over(typed, folders):
             yield f"The reply to {name} was ignored: that call is cancelled, answered already, or unknown."
 
 
-def settled(folders):
+def settled(folders, roles):
     """The waiting calls, once there are some and no more are coming, or every command has ended."""
     calls, changed = {}, time.monotonic()
     deadline = changed + LONGEST_WAIT
     while time.monotonic() < deadline:
         if all(folder.ending() for folder in folders.values()):
             return {}
-        if (current := waiting(folders)) != calls:
+        if (current := waiting(folders, roles)) != calls:
             calls, changed = current, time.monotonic()
         elif calls and time.monotonic() - changed >= QUIET_SECONDS:
             break
