@@ -43,5 +43,6 @@ class ErrandRun(Run):
         turn = state.turn(request_id)
         phrases = phrases_for(turn.language if turn else "en")
         if kind:
-            return parcels.of_export(export_page(state, request_id, phrases, kind), kind)
+            topic = turn.task.spec.question if turn and turn.task else ""
+            return parcels.of_export(export_page(state, request_id, phrases, kind), kind, topic)
         return parcels.of_evidence(evidence_page(state, request_id, phrases))

@@ -149,15 +149,21 @@ class QuestionRun(Run):
             return await self.bench.engine.answer(request, self._state, host)
 
     def _wrap(self, reply: Reply) -> Parcel:
-        phrases = phrases_for(reply.language)
-        parcel = parcels.of_reply(reply, self._request.id, phrases)
+        phrases, topic = phrases_for(reply.language), self._topic()
+        parcel = parcels.of_reply(reply, self._request.id, phrases, topic)
         if reply.export is None:
             return parcel
         if reply.kind != "document":
-            return parcels.of_export(export_page(self._state, None, phrases, reply.export), reply.export)
-        return parcels.with_export(
-            parcel, export_page(self._state, self._request.id, phrases, reply.export), reply.export
-        )
+            page = export_page(self._state, None, phrases, reply.export)
+            return parcels.of_export(page, reply.export, topic)
+        page = export_page(self._state, self._request.id, phrases, reply.export)
+        return parcels.with_export(parcel, page, reply.export, topic)
+
+    def _topic(self) -> str:
+        """This turn's question or, if it only asks for a file, that of the work before it."""
+        turn = self._state.turn(self._request.id)
+        asked = turn and (turn if turn.task else self._state.earlier(turn))
+        return asked.task.spec.question if asked and asked.task else ""
 
     def _is_new_question(self) -> bool:
         """One that its asker typed, and no follow-up, small talk or press of a button."""

@@ -35,7 +35,7 @@ class Parcel:
         return replace(self, messages=[*self.messages, *messages])
 
 
-def of_reply(reply: Reply, request_id: str, phrases: Phrases) -> Parcel:
+def of_reply(reply: Reply, request_id: str, phrases: Phrases, topic: str = "") -> Parcel:
     if not reply.page.blocks:
         return Parcel()
     if whole := blocks.document(reply, request_id, phrases):
@@ -44,7 +44,7 @@ def of_reply(reply: Reply, request_id: str, phrases: Phrases) -> Parcel:
         return Parcel(blocks.pages(reply.page))
     lead = blocks.document(reply, request_id, phrases, reply.lead)
     return Parcel(
-        [lead] if lead else blocks.pages(reply.lead), _file(reply.page, "md"), blocks.pages(reply.page)
+        [lead] if lead else blocks.pages(reply.lead), _file(reply.page, "md", topic), blocks.pages(reply.page)
     )
 
 
@@ -53,14 +53,14 @@ def of_evidence(page: Page) -> Parcel:
     return Parcel(messages) if len(messages) == 1 else Parcel(file=_readable(page), in_place_of_file=messages)
 
 
-def of_export(page: Page, kind: ExportKind) -> Parcel:
-    return Parcel(file=_file(page, kind), in_place_of_file=blocks.pages(saying(NO_UPLOADS)))
+def of_export(page: Page, kind: ExportKind, topic: str) -> Parcel:
+    return Parcel(file=_file(page, kind, topic), in_place_of_file=blocks.pages(saying(NO_UPLOADS)))
 
 
-def with_export(document: Parcel, page: Page, kind: ExportKind) -> Parcel:
+def with_export(document: Parcel, page: Page, kind: ExportKind, topic: str) -> Parcel:
     """A new document and the file that was asked for with it. Whatever befalls the file, the text arrives."""
     try:
-        exported = of_export(page, kind)
+        exported = of_export(page, kind, topic)
     except Failure as failure:
         return document.then(*blocks.pages(saying(str(failure))))
     whole = document.in_place_of_file  # of a document that is too long for one message
@@ -97,8 +97,10 @@ def _readable(page: Page) -> File:
         return _file(page, "md")
 
 
-def _file(page: Page, kind: ExportKind) -> File:
-    title = next((block.text for block in page.blocks if isinstance(block, Heading)), "Document")
+def _file(page: Page, kind: ExportKind, topic: str = "") -> File:
+    """The page as a file, named after its title or, as many answers have none, after the topic."""
+    titles = (block.text for block in page.blocks if isinstance(block, Heading) and block.level == 1)
+    title = next(titles, topic.partition("\n")[0] or "Document")
     # Slack shows a title as it shows a message, where angle brackets make mentions.
     title = title.replace("<", "‹").replace(">", "›")[:TITLE_LENGTH]
     return File(_stem(title), kind, title, export(page, kind))

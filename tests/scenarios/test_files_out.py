@@ -14,7 +14,7 @@ def test_a_question_that_asks_for_a_file_gets_the_file_and_the_document(rig):
     rig.settle()
 
     [file] = thread.files
-    assert re.fullmatch(r"notion-and-obsidian-\w{10}\.pdf", file.name)
+    assert re.fullmatch(r"compare-notion-vs-obsidian-\w{10}\.pdf", file.name)
     assert file.content.startswith(b"%PDF")
     assert documents(thread) == thread.messages[-1:]
 

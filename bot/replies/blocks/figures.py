@@ -78,7 +78,7 @@ def _is_wordy(head: Sequence[Text], body: Sequence[Sequence[Text]]) -> bool:
 
 def _labelled(row: Sequence[Text]) -> tuple[Text, ...]:
     label = [span.model_copy(update={"italic": True}) for span in row[0]]
-    return tuple((*label, Span(text="\n"), *cell) for cell in row[1:])
+    return tuple((*label, Span(text="\n"), *(cell or plain("–"))) for cell in row[1:])
 
 
 def _words(text: Text) -> str:
