@@ -40,7 +40,7 @@ WHERE_BOT_TOKEN = "Copy the Bot User OAuth Token (xoxb-…) from the app's Insta
 WHERE_APP_TOKEN = (
     "Under Basic Information → App-Level Tokens, generate one (xapp-…) with the scope connections:write."
 )
-_MODEL_SECONDS = 45
+_MODEL_SECONDS = 45  # unless SPECIALISTS_MODEL_TIMEOUT is set
 _PAGES_TRIED = 4
 
 
@@ -165,8 +165,9 @@ async def _read_one(hits: list[Hit]) -> str:
 
 @asynccontextmanager
 async def _model(settings: ModelSettings) -> AsyncIterator[Model]:
-    brisk = settings.model_copy(update={"model_timeout": min(settings.model_timeout, _MODEL_SECONDS)})
-    async with open_client(brisk) as client:
+    if "model_timeout" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"model_timeout": _MODEL_SECONDS})
+    async with open_client(settings) as client:
         meter = Meter(settings.run_cap_usd)
         yield Model(client, meter)
         await meter.settle()

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,27 @@ def test_a_wrong_setting_is_named_with_its_remedy(complaints, monkeypatch, varia
     Path("writter.md").touch()
     monkeypatch.setenv(variable, value)
     assert remedy in complaints()[trial]
+
+
+def test_instruction_files_that_an_earlier_version_read_are_named(complaints, monkeypatch):
+    retired = ["aims/official.md", "gaps.md", "namesakes.md", "parts/opening.md", "rewrite.md"]
+    for name in [*retired, "writer.md"]:
+        Path("own", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("own", name).write_text("Be brief.")
+    monkeypatch.setenv("SPECIALISTS_INSTRUCTIONS", "own")
+
+    assert complaints()["Instructions"].startswith(f"Never read: {', '.join(retired)}. ")
+
+
+@pytest.mark.parametrize(("timeout", "failed"), [("", ["Model", "Fast model"]), ("600", [])])
+def test_a_slow_model_is_given_up_early_unless_a_timeout_is_set(
+    complaints, claude, monkeypatch, timeout, failed
+):
+    monkeypatch.setattr("cli.trials._MODEL_SECONDS", 0.5)
+    monkeypatch.setenv("SPECIALISTS_MODEL_TIMEOUT", timeout)
+    claude.behave("other", lambda _, honest: time.sleep(0.7) or honest)
+
+    assert [trial for trial in complaints() if trial != "Search"] == failed
 
 
 def test_one_fault_hides_no_other(complaints, slack, claude):
