@@ -14,8 +14,8 @@ from bot.runs.keys import Store
 
 COUNTERS = {
     "cost_usd": "Dollars spent on model calls and searches.",
-    "sentences_checked": "Sentences that were checked.",
-    "sentences_cut": "Sentences that the check cut.",
+    "sentences_checked": "Passages that were checked.",
+    "sentences_cut": "Passages that could not be confirmed.",
     "takeovers": "Threads taken from a worker that had gone silent.",
 }
 

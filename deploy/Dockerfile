@@ -9,9 +9,9 @@ COPY . .
 RUN uv sync --frozen --no-dev --no-editable
 
 FROM python:3.11-slim
-# The fonts let a PDF export show any script.
+# The fonts let a PDF export show any script, and code in a fixed width.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && apt-get install --yes --no-install-recommends fonts-noto-core fonts-noto-cjk fonts-noto-mono \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home specialists \
     && install --directory --owner specialists --mode 700 /data

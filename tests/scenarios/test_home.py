@@ -26,7 +26,7 @@ def test_a_newcomer_sees_examples_and_their_defaults(rig, person):
 
     assert "Compare Notion vs Obsidian" in home.text
     assert recent(home) == []
-    assert home.chosen == ["Brief, up to 400 words", "Technical decision-maker", "The one I ask in"]
+    assert home.chosen == ["Brief, up to 450 words", "As technical as my question", "The one I ask in"]
     assert "spent $0.00 of its $50.00 today" in home.text
 
 
@@ -104,7 +104,10 @@ def test_defaults_shape_that_persons_answers_unless_a_message_says_otherwise(rig
     assert "executive" in material
     assert "Quellen" in document
     assert "<format>\nA memo" in asked_of_the_writer("Write a memo on spaced repetition")[0]
-    assert "<format>\nA brief" in asked_of_the_writer("Tell me about spaced repetition", rig.slack.ASKER)[0]
+    assert (
+        "<format>\nA reply in chat"
+        in asked_of_the_writer("Tell me about spaced repetition", rig.slack.ASKER)[0]
+    )
     home.click("The one I ask in")
     rig.settle()
     assert "Quellen" not in asked_of_the_writer("Tell me about spaced repetition")[1]

@@ -25,7 +25,7 @@ _FORMATS = {
     for kind in Format
 }
 _AUDIENCES = {
-    NO_PREFERENCE: "Technical decision-maker",
+    NO_PREFERENCE: "As technical as my question",
     "executive": "Executive",
     "engineer": "Engineer",
     "newcomer": "Newcomer",
@@ -80,7 +80,7 @@ def _examples() -> list[Json]:
     return [
         *prose.paragraph(plain("Mention me in a channel, or send me a direct message. Try one of these:")),
         *prose.listing([(Span(text=example, italic=True),) for example in examples], numbered=False),
-        *prose.note("Every sentence is checked against a quoted source. You can attach files and tables."),
+        *prose.note("Each fact is cited, or marked as from memory. You can attach files and tables."),
     ]
 
 
