@@ -57,8 +57,8 @@ def test_questions_on_real_pages_end_in_quotes_from_pages_that_were_read(serve, 
     assert result["route"] == route
     assert set() < {finding["url"] for finding in result["findings"]} <= set(web.requested) or route == "only"
     assert addresses(result["text"])
-    assert bool(result["narration"]) == ("Bottom line" in result["text"]) == (route != "only")
-    assert route == "only" or 200 < result["words"] <= 400
+    assert bool(result["narration"]) == ("passages checked" in result["text"]) == (route != "only")
+    assert route == "only" or 200 < result["words"] <= 450
     assert all(
         cell["rating"] == "unknown" or (cell["evidence"] and cell["url"] and cell["tier"])
         for cell in result.get("matrix", ())
@@ -75,6 +75,8 @@ def test_json_has_the_keys_that_programs_depend_on(claude, web):
         "text",
         "words",
         "cut",
+        "unconfirmed",
+        "unread",
         "findings",
         "matrix",
         "cost_usd",
@@ -88,12 +90,12 @@ def test_json_has_the_keys_that_programs_depend_on(claude, web):
 def test_a_pipe_gets_the_document_and_nothing_else(claude, web):
     result = ask("Compare Notion vs Obsidian")
 
-    assert result.stdout.startswith("# Notion")
+    assert result.stdout.startswith("**Choose ")
     assert (result.exit_code, result.stderr) == (0, "")
 
 
 @pytest.mark.parametrize(
-    ("name", "begins"), [("a.md", b"# Notion"), ("a.DOCX", b"PK"), ("a.csv", b"\xef\xbb\xbf")]
+    ("name", "begins"), [("a.md", b"**Choose "), ("a.DOCX", b"PK"), ("a.csv", b"\xef\xbb\xbf")]
 )
 def test_the_document_can_be_saved(claude, web, tmp_path, name, begins):
     ask("Compare Notion vs Obsidian", "--out", name)

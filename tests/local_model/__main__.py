@@ -44,7 +44,7 @@ def steps(rows, claims):
         "queries": ({"queries"}, smoke("table")),
         "analyzer": ({"data-analyzer"}, smoke("table")),
         "storyteller": ({"storyteller"}, smoke("story")),
-        "writer": ({"writer", "rewrite"}, smoke("fact")),
+        "writer": ({"writer", "mend", "revise"}, smoke("fact")),
     }
 
 

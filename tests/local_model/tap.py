@@ -13,6 +13,7 @@ from aiohttp import web
 
 from tests.standins.claude.mind import role_of
 from tests.standins.claude.server import KEY
+from tests.standins.claude.usage import blocks_of
 
 MOST_TOKENS = 200  # it often runs on until it is stopped, at a few tokens a second
 STAND_IN_MODEL = "claude-haiku-5-5"
@@ -42,7 +43,8 @@ class Tap:
 
     async def _pass_on(self, request):
         body, began, heard = await request.json(), time.monotonic(), []
-        role = role_of(body["system"][0]["text"])
+        material = "\n\n".join(block.get("text", "") for block in blocks_of(body["messages"][0]["content"]))
+        role = role_of(body["system"][0]["text"], material)
         if self.roles and role not in self.roles:
             return await self._relay(request, self._claude.url, body | {"model": STAND_IN_MODEL}, heard)
         try:

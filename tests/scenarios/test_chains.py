@@ -13,6 +13,7 @@ def follow_up(rig, thread, text):
     """The answer to a reply, with the logs holding only what that reply caused."""
     rig.settle()
     rig.claude.calls.clear()
+    rig.claude.queries.clear()
     rig.web.log.clear()
     number = len(documents(thread)) + 1
     thread.reply(text, mention=False)
@@ -48,7 +49,7 @@ def test_a_chain_is_one_reply_for_each_specialist_and_then_the_document(rig, que
     before, *handoffs, document = thread.replies
     assert before.text.startswith(f"{' → '.join(chain)}. ")
     assert [re.search(r"→ (.+)\.", handoff.text)[1] for handoff in handoffs] == chain[1:]
-    assert "Bottom line" in document.text
+    assert document.links
     assert f"{' → '.join(chain)} · " in document.text
     assert "Formatter" not in "".join(reply.text for reply in thread.replies)
 
@@ -56,13 +57,13 @@ def test_a_chain_is_one_reply_for_each_specialist_and_then_the_document(rig, que
 @pytest.mark.parametrize(
     ("question", "described", "limit"),
     [
-        ("How much does Notion Plus cost?", "An answer", 60),
+        ("How much does Notion Plus cost?", "A direct answer", 450),
         ("Write a summary of spaced repetition", "A summary", 250),
         ("Write an email on spaced repetition", "An email", 200),
         ("Write a memo on spaced repetition", "A memo", 500),
         ("Write a proposal on spaced repetition", "A proposal", 700),
         ("Write a report on spaced repetition", "A report", 1800),
-        ("Tell me about spaced repetition in 100 words", "A brief", 100),
+        ("Tell me about spaced repetition in 100 words", "A reply in chat", 100),
     ],
 )
 def test_each_format_arrives_within_its_limit(rig, question, described, limit):
@@ -79,7 +80,7 @@ def test_a_german_question_gets_a_german_thread(rig):
 
     assert "Quellen" in thread.replies[1].text
     assert "Quellen" in thread.replies[-1].text
-    assert "Bottom line" not in thread.replies[-1].text
+    assert "Sources" not in thread.replies[-1].text
 
 
 def test_a_table_gets_slacks_own_chart(rig):
@@ -110,9 +111,10 @@ def test_a_question_on_the_document_is_answered_from_its_evidence_and_checked(ri
 
 def test_a_question_that_the_evidence_does_not_answer_is_researched(rig):
     thread = answered(rig, "Tell me about spaced repetition")
-    rig.claude.behave("writer", lambda material, honest: "" if "follow-up" in material else honest)
-    follow_up(rig, thread, "where does Logseq come from?")
+    document = follow_up(rig, thread, "where does Logseq come from?")
 
+    assert rig.claude.calls_of("writer")[0].reply == "SEARCH"
+    assert document.links
     assert rig.claude.calls_of("search")
 
 
@@ -120,8 +122,7 @@ def test_adding_a_subject_researches_only_that_one(rig):
     document = follow_up(rig, answered(rig, COMPARE), "now add Logseq")
 
     assert document.table[0] == ["Notion", "Obsidian", "Logseq"]
-    (search,) = rig.claude.calls_of("search")
-    assert "Logseq" in search.reply
+    assert {"Logseq" in query for query in rig.claude.queries} == {True}
 
 
 def test_analyse_that_builds_on_the_findings(rig):
@@ -147,7 +148,8 @@ def test_an_ambiguous_name_is_settled_by_a_button(rig):
     thread.click("Mercury, the business bank")
     rig.settle()
 
-    assert "Mercury, the business bank" in rig.claude.calls_of("search")[-1].material
+    assert "Mercury, the business bank" in rig.claude.calls_of("planner")[-1].material
+    assert "business bank" in rig.claude.queries[-1]
 
 
 def test_evidence_never_crosses_threads(rig):

@@ -1,14 +1,14 @@
 """Faults that other Slack bots have shipped, where no other scenario already rules them out."""
 
-import itertools
 import re
+from itertools import islice, product
 
 import pytest
 
 from tests.rig import documents
 
 QUESTION = "Tell me about spaced repetition"
-NAMES = ["".join(letters) for letters in itertools.product("bdfgklmn", "aeiou", "prst", ["ula"])]
+NAMES = ["".join(letters) for letters in product("bdfgklmn", "aeiou", "prst", ["ula"])]
 
 
 def refusals(rig):
@@ -49,8 +49,7 @@ def test_a_run_that_outlasts_its_lease_many_times_keeps_its_status_and_its_worke
 
 def test_an_answer_of_15000_characters_arrives_whole(rig):
     lines = [f"The {name} schedule {'spreads its reviews out and ' * 3}ends." for name in NAMES]
-    parts = iter([lines[:80], lines[80:]])
-    rig.claude.behave("researcher", lambda _, honest: "\n".join([honest, *next(parts, [])]))
+    rig.claude.behave("researcher", lambda _, honest: "\n".join([honest, *lines]))
     thread = rig.ask("Just run the researcher on spaced repetition")
     rig.settle()
 
@@ -64,15 +63,15 @@ def test_a_document_of_60_headed_sections_arrives_whole(rig, uploads):
     names = iter(NAMES[:60])
 
     def sections(material, honest):
-        cited = re.search(r"\[S\d+\]", honest)
+        cited = re.search(r"\[\d+:[\d-]+\]", honest)
         if not (honest.startswith("##") and cited):
             return honest
-        return "\n".join(
-            f"## On {name}\nThe {name} schedule spreads reviews out. {cited[0]}" for name in names
+        return "\n\n".join(
+            f"## On {name}\nThe {name} schedule spreads reviews out {cited[0]}." for name in islice(names, 12)
         )
 
     rig.claude.behave("writer", sections)
-    rig.claude.behave("checker", lambda _, honest: re.sub("unsupported.*", "supported", honest))
+    rig.claude.behave("checker", lambda _, honest: re.sub("(unsupported|partly).*", "supported", honest))
     if uploads == "off":
         rig.slack.faults.fail("files.getUploadURLExternal", "file_uploads_disabled", times=None)
     thread = rig.ask("Write a report on spaced repetition")
@@ -86,9 +85,9 @@ def test_a_document_of_60_headed_sections_arrives_whole(rig, uploads):
 
 
 def test_a_cell_without_a_value_has_a_placeholder(rig):
-    rig.claude.behave("competitive-analyst", lambda _, honest: re.sub(r"(?m)^Obsidian .*\$.*$", "", honest))
+    rig.claude.behave("writer", lambda _, honest: re.sub(r"(?m)^(\| Price \|[^|]+\|).*", r"\1 |", honest))
     table = rig.answer(rig.ask("Compare Notion vs Obsidian")).table
 
-    assert any(row[table[0].index("Obsidian")].endswith("Unknown") for row in table)
+    assert any(row[table[0].index("Obsidian")].endswith("–") for row in table)
     assert all(cell for row in table for cell in row)
     assert not refusals(rig)

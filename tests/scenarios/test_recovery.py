@@ -43,7 +43,7 @@ def test_a_worker_killed_as_its_document_lands_is_not_followed_by_a_second(own_r
     _, worker = rig.start("bot", "worker")
 
     def kill_on_the_document(args):
-        if is_document := "evidence" in str(args.get("blocks")):
+        if is_document := "Evidence" in str(args.get("blocks")):
             worker.kill()
         return is_document
 

@@ -48,7 +48,7 @@ def test_refused_blocks_arrive_as_text_with_their_sources(rig):
     rig.settle()
 
     assert not [reply for reply in thread.replies if reply.blocks]
-    assert thread.text.count("Bottom line") == 1
+    assert thread.text.count("passages checked") == 1
     assert "Obsidian" in thread.text.partition("Sources")[2]
     assert thread.replies[-1].links
 
