@@ -1,6 +1,7 @@
 """Change one figure of a sentence, with no help from the code under test.
 
 `python -m tests.mutations CLAIMS.jsonl` prints how many such changes the figure check catches.
+The check was built on the development half. The held-out half has since been seen and tuned on too.
 """
 
 import calendar
@@ -125,6 +126,8 @@ def report(rejected, supported, outcomes):
 if __name__ == "__main__":
     halves = [score(half(sys.argv[1], which)) for which in (0, 1)]
     whole = [one + other for one, other in zip(*halves, strict=True)]
-    for name, scores in zip(["development half", "held-out half", "whole"], [*halves, whole], strict=True):
+    for name, scores in zip(
+        ["development half", "held-out half (since seen)", "whole"], [*halves, whole], strict=True
+    ):
         print(name)
         report(*scores)

@@ -67,9 +67,13 @@ def addresses_in(text: str, evidence: str = "") -> list[str]:
 def invented_addresses(text: str, evidence: str, *, is_code: bool = False) -> list[str]:
     """Those that `evidence` does not spell out, apart from ones that lead nowhere, such as example.com.
 
-    In code, a dotted name without a scheme or a path is taken for a name: `settings.py`, `app.run`.
+    In code, a dotted name such as `settings.py` or `app.run` is no address, unless it ends like a site.
     """
-    typed = (found for found in _ADDRESS.finditer(text) if not is_code or found["certain"] or found["path"])
+    typed = (
+        found
+        for found in _ADDRESS.finditer(text)
+        if not is_code or found["certain"] or found["path"] or found["host"].endswith((".com", ".org"))
+    )
     addresses = (found[0].rstrip(_PUNCTUATION + "/\\") for found in typed if not _is_name(found, evidence))
     return [each for each in addresses if not _leads_nowhere(each) and not _stands_in(each, evidence)]
 

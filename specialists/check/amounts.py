@@ -120,7 +120,7 @@ def _amount(line: str, numeral: Numeral, floor: int, languages: frozenset[str]) 
     hedge = next((hedge for hedge, words in _HEDGES.items() if words.search(lead)), None)
     plain = not unit and scales == (1,)
     stem = _STEM.search(lead) if not unit and digits[0].isdigit() else None
-    noun = _NOUN.match(line, after.end())
+    noun = _NOUN.match(line, numeral.end if plain else after.end())
     named = plain and not hedge and re.fullmatch(r"\d+\.\d\d?", digits) and _NAME_BEFORE.search(lead)
     return Amount(
         start=before.start(),
@@ -144,7 +144,8 @@ def _amount(line: str, numeral: Numeral, floor: int, languages: frozenset[str]) 
 def _as_fraction(amount: Amount, line: str) -> Amount:
     """Read "two-thirds" as about 67%."""
     part = _FRACTION.match(line, amount.end)
-    if not part or not amount.digits.isalpha() or amount.values[0] >= _PARTS[part[1].lower()]:
+    is_count = amount.digits.isalpha() and not amount.ordinal  # unlike "the third quarter of 2006"
+    if not part or not is_count or amount.values[0] >= _PARTS[part[1].lower()]:
         return amount
     share = (amount.values[0] * 100 / _PARTS[part[1].lower()]).quantize(Decimal(1))
     return replace(amount, end=part.end(), values=(share,), unit=PERCENT, idiomatic=False, noun="")

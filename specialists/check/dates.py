@@ -39,11 +39,12 @@ _DATES = [
         rf"{_ALONE}(?P<either>{_DAY})([-/.])(?P<other>{_DAY})\2(?P<year>[12]\d{{3}}|(?<=/)\d\d)(?!\d)",
         rf"{_ALONE}(?:(?P<year>\d{{4}}) ?[年년] ?)?{_NUMBERED_MONTH} ?[月월](?: ?(?P<day>{_DAY}) ?[日일号])?",
         rf"{_MONTH}\.? {_DAYS} ?,? {_YEAR}",
+        rf"\b(?:mon|tue|wed|thu|fri|sat|sun),? {_DAYS} {_MONTH} (?P<year>\d\d){_NO_AMOUNT}(?! ?[a-z])",
         rf"{_ALONE}{_DAYS}\.?[ -](?:of |de )?{_MONTH}(?:\.?,?[ -](?:del? )?{_YEAR})?",
         rf"{_MONTH}\.?,? (?:of |del? )?{_YEAR}",
         rf"{_MONTH}\.? (?:the )?{_DAYS}{_NO_AMOUNT}{END}",
         rf"{_ALONE}(?P<year>[12]\d{{3}})-(?P<month>0[1-9]|1[0-2])(?![\d-])",
-        rf"\b(?:in|since|until|by|from|to|and|of|last|next|this|early|late|mid|im|seit|en|em|в)[ -]"
+        rf"\b(?:in|since|until|through|by|from|to|and|of|last|next|this|early|late|mid|im|seit|en|em|в)[ -]"
         rf"(?=\w{{4}}|(?-i:Ma[yi])){_MONTH}(?<!mars)(?<!mayo)(?! (?-i:[A-Z]))",
     )
 ]

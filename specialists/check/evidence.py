@@ -33,10 +33,9 @@ class Evidence:
 
     @cached_property
     def everything(self) -> str:
-        """The text in which an address counts as found."""
-        return "\n".join(
-            [self.question, *(self.library[doc].url or "" for doc in self.texts), *self.texts.values()]
-        )
+        """The text in which an address counts as found. A query may have typed one into its own result."""
+        docs = [doc for doc in self.texts if "." not in "".join(self.library[doc].query.split("'")[1::2])]
+        return "\n".join([self.question, *(f"{self.library[d].url or ''}\n{self.texts[d]}" for d in docs)])
 
     def has(self, excerpt: Excerpt) -> bool:
         return excerpt.doc in self.texts and self.library.has(excerpt)

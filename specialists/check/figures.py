@@ -24,6 +24,8 @@ _COUNTS_NOTHING = re.compile(".{0,2}|the|and|that|for|with|can|look|time|party|t
 _MEASURES = {"kb", "mb", "gb", "tb", "pb", "second", "minute", "hour", "day", "week", "month", "year"}
 _MERE_TAGS = ("x", "no", "fy", "top")
 _NAME = re.compile(r"\b\w*[A-Z]\w*[ -]?$")
+_COMMON_NAME = re.compile(r"\b(?:COVID-19|SHA-(?:256|512)|AES-(?:128|256)|UTF-(?:8|16|32))$", re.IGNORECASE)
+_ROUND = re.compile(r"(?:1|25|5)0+")
 _PRODUCT = re.compile(r"(?:\w[A-Z]\w* |[A-Za-z]-?)$")  # GPT-5, iOS 9 and H2, but not Step 4
 
 
@@ -44,7 +46,7 @@ def unmatched_figures(sentence: str, cited: str, documents: Sequence[str] = ()) 
         if holds(known, figure) or (isinstance(figure, Amount) and _is_mere_wording(known, figure)):
             continue
         is_doubted = (
-            isinstance(figure, Amount) and _is_doubted(figure, sentence[: figure.start], cited, documents)
+            isinstance(figure, Amount) and _is_doubted(figure, sentence, cited, documents)
         ) or _is_in_documents(figure, cited, documents)
         written = sentence[figure.start : figure.end]
         doubts[written] = is_doubted and doubts.get(written, True)
@@ -72,9 +74,13 @@ def _is_mere_wording(known: Reading, said: Amount) -> bool:
     return is_idiom and not any(_contradicts(amount, said) for amount in known.amounts)
 
 
-def _is_doubted(said: Amount, before: str, cited: str, documents: Sequence[str]) -> bool:
-    known = read_figures(cited)
+def _is_doubted(said: Amount, sentence: str, cited: str, documents: Sequence[str]) -> bool:
+    known, before = read_figures(cited), sentence[: said.start]
     is_plain = not said.unit and said.scale == 1
+    if _COMMON_NAME.search(sentence[: said.end]):
+        return True
+    if before.endswith("(") and _restates(said, read_figures(before), known):
+        return True
     if is_plain and _NAME.search(before) and _has_name(said, [cited, *documents]):
         return True
     is_count = is_plain and not (said.version or said.negative or _PRODUCT.search(before))
@@ -84,12 +90,23 @@ def _is_doubted(said: Amount, before: str, cited: str, documents: Sequence[str])
     return _holds_converted(known, said) or any(_bounds(amount, said) for amount in known.amounts)
 
 
+def _restates(said: Amount, before: Reading, known: Reading) -> bool:
+    """Whether `said` is the figure before it in another unit, as in "18 in (460 mm)"."""
+    held = [amount for amount in before.amounts[-1:] if holds(known, amount)]
+    return _holds_converted(replace(before, amounts=held), replace(said, hedge=Hedge.ABOUT))
+
+
 def _bounds(known: Amount, said: Amount) -> bool:
-    """Whether `said` is a true bound on the same thing, though no rounding of it: "over 18" for 19."""
+    """Whether `said` is a true bound on the same thing, though no rounding of it: "over 18" for 19.
+
+    Only a round figure may lie far from the true one: "over $1 million" for $181 million.
+    """
     if said.hedge not in (Hedge.OVER, Hedge.UNDER) or not (known.values and said.values and said.measure):
         return False
     excess = (known.values[0] - said.values[0]) * (1 if said.hedge is Hedge.OVER else -1)
-    return known.measure == said.measure and not said.is_year and 0 < excess <= known.values[0] * HEDGED
+    is_loose = said.values[0] >= 100 and _ROUND.fullmatch(f"{said.values[0]:f}")
+    is_near = excess <= known.values[0] * HEDGED
+    return known.measure == said.measure and not said.is_year and excess > 0 and bool(is_near or is_loose)
 
 
 def _has_name(said: Amount, texts: list[str]) -> bool:

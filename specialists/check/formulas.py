@@ -11,13 +11,15 @@ from specialists.check.languages import DECIMAL_COMMA
 from specialists.check.operands import read_operands
 from specialists.check.reading import read_figures
 from specialists.check.units import UNIT
+from specialists.documents.parsing import INLINE_CODE
 
 __all__ = ["BadFormula", "Worked", "evaluate_formulas"]
 
 LONGEST_FORMULA = 200  # characters
 
 _FORMULA = re.compile(r"(?<!\{)\{\{([^{}]*)\}\}(?!\})")
-_CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
+_CODE = re.compile(INLINE_CODE)
+_GLUED = re.compile(r"[\d.,\]][*_`]*$")  # it would read as part of the first operand
 # A hyphen or a slash that runs into a word is part of a label: "30-day", "$5/seat".
 _OPERATOR = re.compile(r"([+−–×*·÷()]|[-/](?![A-Za-z]+(?:$|[^A-Za-z$\d]))|(?<![A-Za-z])[xX](?![A-Za-z]))")
 _MULTIPLIER = re.compile(r"(?<=\d)[x×](?= *(?:$|[+×*·/÷)]|[-−–] )| [a-z])")
@@ -30,7 +32,7 @@ _GROUPS_BY_DOT = (DECIMAL_COMMA | {"da", "el", "id", "ro", "vi", "ca", "hr"}) - 
 @dataclass(frozen=True)
 class Worked:
     text: str  # the sentence with each formula and its result shown
-    bare: str  # the sentence without them, for the figure check
+    bare: str  # the sentence with the results alone, for the figure check
     results: tuple[str, ...] = ()
     unsourced: tuple[str, ...] = ()  # operands that are neither in the evidence nor constants
 
@@ -51,11 +53,11 @@ def evaluate_formulas(text: str, evidence: str, language: str) -> Worked:
             if not result.endswith("%"):
                 raise BadFormula(f"{shown} is no percentage. Divide, then multiply by 100 inside the braces.")
             following = following.lstrip()[1:]
-        full += [f"{shown} {result}", following]
-        bare.append(following)
+        full += [" " * bool(_GLUED.search("".join(full))), f"{shown} {result}", following]
+        bare += ["… ", result[2:], following]
         results.append(result[2:])
         unsourced += assumed
-    return Worked("".join(full), "…".join(bare), tuple(results), tuple(dict.fromkeys(unsourced)))
+    return Worked("".join(full), "".join(bare), tuple(results), tuple(dict.fromkeys(unsourced)))
 
 
 def _without_own_result(prose: str) -> str:

@@ -1,20 +1,21 @@
 """The first layer of the check: what code can decide about a passage."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from specialists.check.addresses import has_link, invented_addresses
 from specialists.check.evidence import Evidence
-from specialists.check.figures import Unmatched, unmatched_figures
+from specialists.check.figures import SMALL_COUNT, Unmatched, unmatched_figures
 from specialists.check.formulas import BadFormula, Worked, evaluate_formulas
-from specialists.documents.parsing import INLINE_CODE, PLACEHOLDER, plain_text
+from specialists.documents.parsing import PLACEHOLDER, words_of
 from specialists.documents.passages import ASSUMED, MEMORY, Passage, lead_ins
 from specialists.evidence.citations import Excerpt, cited_lines
 from specialists.evidence.findings import grounds_of
 
-_CODE = re.compile(INLINE_CODE)
 _NO_CITATION = re.compile(r"(?<!\w)\[(?:Doc |S)?\d+(?:, ?S?\d+)*\]")  # a reader would take it for one
+_ORNATE_DIGITS = re.compile(r"(?<![\w⁻])[²³¹⁰⁴-⁹₀-₉①-⑳]+")  # where they are no power or index
 
 
 @dataclass(frozen=True, eq=False)  # the same words in two places are two passages
@@ -24,7 +25,8 @@ class Examined:
     cited: tuple[Excerpt, ...] = ()
     objections: tuple[str, ...] = ()  # each is enough to refuse it
     doubts: tuple[str, ...] = ()  # figures for the model to look at
-    own_figures: tuple[str, ...] = ()  # assumed, or in code, and in no source
+    own_figures: tuple[str, ...] = ()  # in no source: assumed, here or earlier, or in code
+    results: tuple[str, ...] = ()  # of its sums
 
 
 @dataclass
@@ -34,13 +36,16 @@ class Rules:
     evidence: Evidence
     language: str = "en"
     allows_memory: bool = True
-    worked_out: list[str] = field(default_factory=list)  # results of sums, scores and stated assumptions
+    worked_out: list[str] = field(default_factory=list)  # scores, and the results of sums on sourced figures
     cited_docs: set[int] = field(default_factory=set)
+    # What is repeated from here is still the author's own, since the passage that assumed it may not stay.
+    _assumed: list[str] = field(default_factory=list)
+    _steps: set[int] = field(default_factory=lambda: set(range(SMALL_COUNT + 1)))
 
     def examine(self, given: Iterable[Passage]) -> list[Examined]:
         passages = list(given)
         citing = [
-            (passage, citations_in(passage) or (citations_in(lead) if lead and lead.introduces else ()))
+            (passage, _citations_in(passage) or (_citations_in(lead) if lead.introduces else ()))
             for passage, lead in zip(passages, lead_ins(passages), strict=True)
         ]
         # First, since a heading rests on what is cited below it.
@@ -55,65 +60,94 @@ class Rules:
         grounds = "\n".join([quotes, evidence.question, *self.worked_out])
         objections = list(self._objections(passage))
         if passage.kind == "code":
-            absent = self._unmatched(passage.text, grounds).absent
-            own = [each for each in absent if not _is_parameter(each, passage.text)]
+            absent = self._unmatched(passage.code, grounds).absent
+            own = [figure for figure in absent if not _is_parameter(figure, passage.code)]
             return Examined(passage, passage, objections=tuple(objections), own_figures=tuple(own))
         try:
             worked = evaluate_formulas(passage.text, grounds, self.language)
         except BadFormula as error:
             return Examined(passage, passage, cited, (str(error),))
-        absent, doubts, own = self._figures(worked, "\n".join([grounds, *worked.results]))
+        shown, results = Passage(worked.text), worked.results
+        absent, doubts, own = self._figures(shown, worked, grounds)
         if absent:
             objections.append(f"no cited document holds {', '.join(absent)}")
-        if not objections and MEMORY not in passage.masked()[1].values():
-            self.worked_out += [*worked.results, *own]
-        return Examined(passage, Passage(worked.text), cited, tuple(objections), tuple(doubts), tuple(own))
+        if not objections and MEMORY not in shown.marks.values():
+            (self._assumed if own else self.worked_out).extend(map(_as_known, [*results, *own]))
+        return Examined(passage, shown, cited, tuple(objections), tuple(doubts), tuple(own), results)
 
     def _objections(self, passage: Passage) -> Iterator[str]:
-        text, marks = passage.masked()
-        prose = "" if passage.kind == "code" else _CODE.sub(" ", text)
-        # As a reader sees it too, since emphasis can stand in the middle of an address.
-        seen = PLACEHOLDER.sub("", plain_text(prose))
-        invented = invented_addresses(text, self.evidence.everything, is_code=True)
-        if invented := invented or invented_addresses(seen, self.evidence.everything):
+        seen = passage.code if passage.kind == "code" else " | ".join(map(words_of, passage.cells))
+        seen, prose = PLACEHOLDER.sub("", seen), _prose(passage)
+        invented = invented_addresses(seen, self.evidence.everything, is_code=True)
+        if invented := invented or invented_addresses(prose, self.evidence.everything):
             yield f"the address {invented[0]} is in no document"
         if has_link(prose):
             yield "it has a link, and only citations may link"
         if mark := _NO_CITATION.search(prose):
             yield f"{mark[0]} is no citation: give the document and its lines"
-        if MEMORY in marks.values() and not self.allows_memory:
+        if MEMORY in passage.marks.values() and not self.allows_memory:
             yield "facts from memory are forbidden"
+        if passage.kind == "item" and (number := passage.number):
+            if number - 1 in self._steps:
+                self._steps.add(number)
+            elif self._unmatched(str(number), self.evidence.question).absent:
+                yield f"no cited document holds {number}, and no list has counted up to it"
 
-    def _figures(self, worked: Worked, grounds: str) -> tuple[list[str], list[str], list[str]]:
-        """The figures that are absent, those in doubt, and the author's own."""
-        passage = Passage(worked.bare)
-        all_marks = passage.masked()[1].values()
-        in_code = " ".join(found[0] for found in _CODE.finditer(passage.text))
-        stated = [(each.text, list(each.marks.values())) for each in passage.sentences()]
-        absent, doubts, own = [], [], []
-        if any(MEMORY in each.marks.values() and passage.is_row_label(each) for each in passage.sentences()):
-            stated = []
-        for text, marks in [*stated, *((operand, list(all_marks)) for operand in worked.unsourced)]:
-            if MEMORY in marks and ASSUMED not in marks:
+    def _figures(
+        self, shown: Passage, worked: Worked, grounds: str
+    ) -> tuple[list[str], list[str], list[str]]:
+        """The figures that are absent, those in doubt, and the author's own. A mark serves its sentence."""
+        bare = Passage(worked.bare)
+        code = [span.text for cell in bare.cells for span in cell if span.code]
+        prose, commands = _prose(bare), " ".join(each for each in code if any(map(str.isalpha, each)))
+        stated = [
+            (each.text, each.marks, "\n".join([grounds, *map(_as_known, worked.results)]))
+            for each in bare.sentences
+        ]
+        for operand in worked.unsourced:
+            holding = [each.marks for each in shown.sentences if has_figure(each.text, operand)]
+            stated += [(operand, marks, grounds) for marks in holding or [{}]]
+        absent: list[str] = []
+        own: list[str] = []
+        doubts = [each for each in worked.unsourced if not any(self._unmatched(each, grounds))]  # rounded
+        for text, marks, known in stated:
+            if MEMORY in marks.values() or shown.is_row_from_memory:
                 continue
-            unmatched = self._unmatched(text, grounds)
+            unmatched = self._unmatched(text, known)
+            new = self._unmatched(text, "\n".join([known, *self._assumed])).absent if unmatched.absent else []
             doubts += unmatched.doubted
-            figures = [each for each in unmatched.absent if not _is_parameter(each, in_code)]
-            own += [each for each in figures if ASSUMED in marks or each in in_code]
-            absent += [each for each in figures if each not in own]
+            for figure in unmatched.absent:
+                if _is_parameter(figure, commands) and not has_figure(prose, figure):
+                    continue
+                is_own = ASSUMED in marks.values() or has_figure(" ".join(code), figure) or figure not in new
+                (own if is_own else absent).append(figure)
         return absent, doubts, own
 
     def _unmatched(self, text: str, grounds: str) -> Unmatched:
+        text = _ORNATE_DIGITS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         return unmatched_figures(text, grounds, [self.evidence.texts[doc] for doc in self.cited_docs])
+
+
+def has_figure(text: str, figure: str) -> bool:
+    """As it is written, and not as a part of a longer one."""
+    return bool(re.search(rf"(?<!\d)(?<!\d[.,]){re.escape(figure)}(?![.,]?\d)", text))
 
 
 def _is_parameter(figure: str, code: str) -> bool:
     """Whether it is a bare number in the code, such as a port or a timeout, and counts nothing there."""
-    return bool(
-        re.fullmatch(r"[\d.:]+", figure) and re.search(rf"{re.escape(figure)}(?! [^\W\d]{{3}})", code)
-    )
+    counts = re.search(rf"{re.escape(figure)} [^\W\d]{{3}}", code)
+    return bool(re.fullmatch(r"[\d.:]+", figure)) and figure in code and not counts
 
 
-def citations_in(passage: Passage) -> tuple[Excerpt, ...]:
-    marks = passage.masked()[1].values()
-    return tuple(dict.fromkeys(excerpt for mark in marks for excerpt in cited_lines(mark)))
+def _as_known(figure: str) -> str:
+    """Alone on a line it would be read as a table's cell, whose scale may be anything."""
+    return f"= {figure}"
+
+
+def _prose(passage: Passage) -> str:
+    cells = ("".join(" " if span.code else span.text for span in cell) for cell in passage.cells)
+    return PLACEHOLDER.sub("", " | ".join(cells))
+
+
+def _citations_in(passage: Passage) -> tuple[Excerpt, ...]:
+    return tuple(dict.fromkeys(excerpt for mark in passage.marks.values() for excerpt in cited_lines(mark)))

@@ -64,6 +64,7 @@ SIZES: list[dict[str, float]] = [
     {"byte": 1} | {f"{prefix}b": 1000**power for power, prefix in enumerate("kmgtp", 1)},
     {"byte": 1} | {prefix + b: 1024**power for power, prefix in enumerate("kmgtp", 1) for b in ("b", "ib")},
     {"mm": 0.001, "cm": 0.01, "m": 1, "metre": 1, "meter": 1, "km": 1000, "feet": 0.3048, "mile": 1609.344},
+    {"mm": 1, "cm": 10, "in": 25.4, "inch": 25.4, "inche": 25.4},
     {"mg": 0.001, "g": 1, "gram": 1, "kg": 1000, "tonne": 10**6, "lb": 453.592},
     {"USD": 100, "cent": 1, "¢": 1},
     {"EUR": 100, "cent": 1, "centime": 1, "ct": 1},

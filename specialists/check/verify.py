@@ -15,7 +15,7 @@ _LINE = re.compile(
     r"^\W*(?:passage )?(\d{1,4})\W+(supported|reasoning|partly|contradicted|unsupported)\b(.*)$", re.I | re.M
 )
 # "supported, but not the price" is no pass.
-_RESERVATION = re.compile(r"\?|\b(?:but|part\w*|except|however|mostly|unsupported|not|only)\b", re.I)
+_RESERVATION = re.compile(r"\?|\b(?:but|part\w*|except|however|mostly|unsupported|not?|only)\b", re.I)
 _TOKENS_PER_VERDICT = 80
 _LONGEST_REASON = 300
 _BEFORE_CHARS = 12_000
@@ -103,9 +103,9 @@ def _verdict(passage: Examined, said: Sequence[tuple[str, str]]) -> Verdict:
         return _FAULTS[word]("; ".join([*passage.objections, reason or "the documents do not bear it out"]))
     if passage.objections:
         return NoEvidence("; ".join(passage.objections))
-    if _RESERVATION.search(reason):
+    if word == "supported" and _RESERVATION.search(reason):
         return Partly(reason)
     if passage.cited:
         return Supported() if word == "supported" else NotAFact()
-    needs_no_citation = passage.shown.kind in ("heading", "code") or MEMORY in passage.shown.text.lower()
+    needs_no_citation = passage.shown.kind in ("heading", "code") or MEMORY in passage.shown.marks.values()
     return NotAFact() if word == "reasoning" or needs_no_citation else NoEvidence("it cites no lines")

@@ -1,7 +1,7 @@
 """Text as terms that can be matched, in scripts with and without spaces."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Set
 
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u0e00-\u0e7f"  # kana, Han, Thai
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}\uac00-\ud7af]+")  # Korean glues its particles to words
@@ -28,13 +28,6 @@ def likeness(one: Set[str], other: Set[str]) -> float:
 
 def mentions(text: str, name: str) -> bool:
     return _joined(name) in _joined(text)
-
-
-def first_mentioned(text: str, names: Iterable[str]) -> str | None:
-    """The name that comes first in the text, and the longer of two that start together."""
-    joined = _joined(text)
-    found = [name for name in names if _joined(name) in joined]
-    return min(found, key=lambda name: (joined.index(_joined(name)), -len(name)), default=None)
 
 
 def _joined(text: str) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from specialists.evidence.findings import Confidence, Finding, Quote, Tier
-from specialists.evidence.terms import first_mentioned, likeness, mentions, terms
+from specialists.evidence.terms import likeness, mentions, terms
 from specialists.record import Record
 from specialists.sources.sites import is_on, publisher_of
 from specialists.sources.text import Line, SourceText
@@ -35,14 +35,15 @@ class Publishers(Record):
     owners: dict[int, tuple[str, ...]] = Field(default_factory=dict)
 
     def is_by_subject(self, doc: int, *places: str) -> bool:
-        """Whether the document's owner is what a statement is about.
+        """Whether a statement is about the document's owner, and about no other subject.
 
-        That is the first name in the first of `places` that has any: the statement, then what surrounds it.
+        It is about the names in the first of `places` that has any: the statement, then what surrounds it.
         """
         names = [*self.subjects, *(name for names in self.owners.values() for name in names)]
-        named = next(filter(None, (first_mentioned(place, names) for place in places)), None)
-        subjects = [named] if named else self.subjects
-        return any(mentions(subject, owner) for subject in subjects for owner in self.owners.get(doc, ()))
+        in_places = ({name for name in names if mentions(place, name)} for place in places)
+        named = next(filter(None, in_places), set(self.subjects))
+        own = {name for name in named if any(mentions(name, owner) for owner in self.owners.get(doc, ()))}
+        return bool(own) and (named - own).isdisjoint(self.subjects)
 
 
 def tier_of(source: SourceText, lines: Sequence[Line], by_its_subject: bool) -> Tier:

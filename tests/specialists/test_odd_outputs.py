@@ -22,10 +22,9 @@ def replies_of(role):
 
 def assert_figures_are_quoted(document):
     """By plain digits, with no help from the product's own check."""
-    findings = {finding.id: finding for finding in document.findings}
-    for sentence in [*document.sentences, *(cell.evidence for cell in document.matrix if cell.evidence)]:
-        quoted = " ".join(quote.grounds for cited in sentence.cites for quote in findings[cited].quotes)
-        assert set(re.findall(r"\d+", sentence.text)) <= set(re.findall(r"\d+", quoted)), sentence
+    for finding in [*document.findings, *(cell.evidence for cell in document.matrix if cell.evidence)]:
+        quoted = " ".join(quote.grounds for quote in finding.quotes)
+        assert set(re.findall(r"\d+", finding.claim)) <= set(re.findall(r"\d+", quoted)), finding
 
 
 @replies_of("router")
@@ -60,9 +59,9 @@ async def test_odd_notes_add_no_finding_that_the_sources_lack(talk, claude, repl
 
 @replies_of("competitive-analyst")
 async def test_odd_assessments_rate_no_cell(talk, claude, reply):
-    claude.behave("competitive-analyst", lambda material, honest: reply if "Price:" in material else honest)
-    answer = await talk.ask("compare Notion vs Obsidian")
-    assert {cell["rating"] for cell in answer["matrix"] if cell["dimension"] == "Price"} <= {"unknown"}
+    claude.behave("competitive-analyst", says(reply))
+    answer = await talk.ask("compare Notion vs Obsidian on Price")
+    assert not [cell for cell in answer.get("matrix", ()) if cell["rating"] != "unknown"]
     assert "Acme" not in answer["text"]
     assert_figures_are_quoted(talk.document)
 
@@ -70,20 +69,21 @@ async def test_odd_assessments_rate_no_cell(talk, claude, reply):
 @replies_of("writer")
 async def test_a_writer_that_recites_its_instructions_gives_no_document(talk, claude, reply):
     claude.behave("writer", says(reply))
-    claude.behave("rewrite", says("1: CUT"))
+    claude.behave("mend", says(""))
     claude.behave("checker", passes_all)
-    with pytest.raises(Failure, match="No sentence passed"):
+    with pytest.raises(Failure, match="Nothing passed"):
         await talk.ask(PRICE)
 
 
-@replies_of("rewrite")
-async def test_an_invention_in_a_rewrite_stays_out_even_if_the_checker_passes_it(talk, claude, reply):
-    claude.behave("writer", adds("It costs $77 [S1]. It had 88 users [S1]. It is 99 years old [S1]."))
-    claude.behave("rewrite", says(reply))
+@replies_of("mend")
+@pytest.mark.parametrize("opening", ["", "=== 1\n"])
+async def test_an_invention_in_a_mend_stays_out_even_if_the_checker_passes_it(talk, claude, opening, reply):
+    claude.behave("writer", lambda _, honest: f"It costs $77 [1:1].\n\n{honest}")
+    claude.behave("mend", says(opening + reply))
     claude.behave("checker", passes_all)
     text = (await talk.ask(PRICE))["text"]
-    assert claude.calls_of("rewrite")
-    assert not re.search(r"Acme|busy reader|\$77|12,329", text)
+    assert claude.calls_of("mend")
+    assert not re.search(r"\$77|5\.99|12,329", text)
     assert_figures_are_quoted(talk.document)
 
 
@@ -108,7 +108,7 @@ async def test_an_analyzer_that_echoes_its_findings_adds_no_figure(talk, claude,
 async def test_a_story_without_an_arc_keeps_its_findings_and_loses_its_prose(talk, claude, reply):
     claude.behave("storyteller", says(reply))
     answer = await talk.ask("make the case for spaced repetition as a story")
-    assert len(answer["story"]["included"]) == len(answer["findings"])
+    assert len(answer["story"]["included"]) == len(talk.state.turns[-1].outputs.findings.items)
     assert not any("This finding supports" in call.material for call in claude.calls_of("writer"))
 
 
@@ -117,12 +117,12 @@ async def test_a_query_outside_its_shape_is_never_run(talk, claude, reply):
     claude.behave("queries", says(reply))
     with pytest.raises(Failure):
         await talk.ask("analyse this table", pasted_tables=((("region", "revenue"), ("North", "3100")),))
-    assert not talk.dossier.turns[-1].work.computed
+    assert not talk.state.turns[-1].outputs.sources
 
 
-async def test_a_rewrite_that_copies_the_prompts_example_is_left_to_the_model_layer(talk, claude):
-    claude.behave("writer", adds("It costs $77 [S1]."))
-    claude.behave("rewrite", says("<paragraph>\n1: Acme plans to add offline editing [S1].\n</paragraph>"))
+async def test_a_mend_that_copies_the_prompts_example_is_left_to_the_model_layer(talk, claude):
+    claude.behave("writer", lambda _, honest: f"It costs $77 [1:1].\n\n{honest}")
+    claude.behave("mend", says("=== 1\nAcme plans offline editing, but has not shipped it [1:1]."))
     text = (await talk.ask(PRICE))["text"]
     assert any("Acme plans" in call.material for call in claude.calls_of("checker"))
     assert "Acme" not in text

@@ -17,7 +17,7 @@ from specialists.sources.text import Line, SourceText
 from specialists.task import Criterion, Kind, Task
 
 _TOKENS_PER_WORD, _TOKENS_FOR_CODE_AND_TABLES = 4, 4000
-_MARGIN = 0.96  # models overshoot
+_MARGIN = 0.9  # models overshoot
 _APPROACHES = {
     Kind.EXTEND: "extend",
     Kind.ASIDE: "extend",
@@ -91,6 +91,7 @@ class Briefing:
             "plan": self.sources.plan.shown(),
             "searched": "\n".join(evidence.searched),
             "notes": self.notes.text,
+            "first_draft": "" if task.background.answer else self.notes.first_draft,
             **self.parts,
             "criteria": "\n".join(each.name for each in self.criteria),
             "dropped": "\n".join(spec.dropped),
@@ -110,7 +111,6 @@ class Briefing:
         return replace(llm.prompt("writer", tokens, fast=False, **material), must_finish=True)
 
     def _cited(self, inference: Inference) -> str:
-
         findings = [finding for finding in self.findings.items if finding.id in inference.rests_on]
         quotes = tuple(quote for finding in findings for quote in finding.quotes)
         return findings[0].replace(claim=inference.text, quotes=quotes).cited()

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 
 from specialists.check.addresses import without_addresses
+from specialists.check.figures import SMALL_COUNT
 from specialists.check.rules import Examined, Rules
 from specialists.check.verify import Fault, verify
 from specialists.concurrency import cancel_all
@@ -41,7 +42,7 @@ class Edited:
     def words(self) -> int:
         """What the word limit counts: all but tables, code and citations."""
         prose = (each.shown for each in self.passages if each.shown.kind != "row")
-        return sum(count_words(sentence.text) for passage in prose for sentence in passage.sentences())
+        return sum(count_words(sentence.text) for passage in prose for sentence in passage.sentences)
 
     @property
     def words_sent_on(self) -> int:
@@ -135,7 +136,8 @@ class Editor:
         words = self.phrases("unconfirmed")
         if passage.kind == "row":
             words = f" {' | '.join([words, *['–'] * (len(passage.cells) - 1)])} |"
-        statement = Passage(f"\n{words}\n" if passage.kind == "code" else passage.prefix + words)
+        # A high number may be the very figure that was refused.
+        statement = Passage(("- " if (passage.number or 0) > SMALL_COUNT else passage.prefix) + words)
         return Examined(statement, statement)
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from specialists.agents.writer.briefing import Briefing
 from specialists.agents.writer.matrix import as_passage, full_matrix
-from specialists.check.addresses import without_addresses
-from specialists.check.rules import Rules
-from specialists.check.verify import Fault, verify
+from specialists.check.addresses import addresses_in, without_addresses
+from specialists.check.rules import Examined, Rules
+from specialists.check.verify import Fault, NotAFact, Verdict, verify
 from specialists.documents.document import Cell, Cut, Unread
 from specialists.documents.page import Chart
 from specialists.documents.passages import Passage
@@ -42,8 +42,8 @@ async def checked_exhibits(context: Context, briefing: Briefing) -> Exhibits:
         briefing.evidence(context.library), task.spec.language, allows_memory=False, cited_docs=tables
     )
     examined = rules.examine(Passage(" ".join(text.split())) for text in texts.values())
-    verdicts = zip(texts, await verify(context.llm, examined, rules.evidence), strict=True)
-    faults = {text: verdict.reason for text, verdict in verdicts if isinstance(verdict, Fault)}
+    verdicts = zip(texts, examined, await verify(context.llm, examined, rules.evidence), strict=True)
+    faults = {text: why for text, each, verdict in verdicts if (why := _fault(each, verdict))}
     return Exhibits(
         matrix=tuple(
             cell.replace(rating="unknown", evidence=None) if as_passage(cell) in faults else cell
@@ -62,5 +62,14 @@ async def checked_exhibits(context: Context, briefing: Briefing) -> Exhibits:
     )
 
 
+def _fault(passage: Examined, verdict: Verdict) -> str:
+    """These are shown as they were typed: with no sum worked out, and no note on a model's own figures."""
+    if isinstance(verdict, Fault):
+        return verdict.reason
+    if passage.own_figures or passage.results:
+        return f"no cited document holds {', '.join([*passage.own_figures, *passage.results])}"
+    return "the check did not confirm it" if passage.cited and isinstance(verdict, NotAFact) else ""
+
+
 def _labels(chart: Chart) -> list[str]:
-    return [chart.title, *(series.name for series in chart.series)]
+    return [chart.title, *(series.name for series in chart.series), *filter(addresses_in, chart.categories)]

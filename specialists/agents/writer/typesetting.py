@@ -1,12 +1,14 @@
 """Turns checked passages into blocks. Citations become links, and other marks become code's own words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
-from specialists.check.rules import Examined
+from specialists.check.rules import Examined, has_figure
+from specialists.documents.blocks import Filled, blocks_of
 from specialists.documents.page import Block, Note, Span, Text
-from specialists.documents.parsing import PLACEHOLDER, parse, plain_text
+from specialists.documents.parsing import PLACEHOLDER, words_of
 from specialists.documents.passages import MEMORY, Passage, Sentence, lead_ins
 from specialists.documents.references import References
 from specialists.documents.wording import Phrases
@@ -14,8 +16,6 @@ from specialists.evidence.citations import cited_lines
 from specialists.evidence.findings import Finding
 from specialists.evidence.library import Library
 from specialists.evidence.trust import Publishers, finding_of
-
-_MEMORY_AFTER_STOP = re.compile(r"([.。]) ?(\[memory\])", re.IGNORECASE)
 
 
 @dataclass
@@ -32,77 +32,71 @@ class Typesetter:
 
     def __post_init__(self) -> None:
         self._references = References(self.phrases)
-        self._fillings: dict[str, Text] = {}
 
     def blocks(self, passages: Sequence[Examined]) -> list[Block]:
-        lines, heading, header = [], "", None
-        own: list[str] = []
-        for each, around in zip(passages, _surroundings([each.shown for each in passages]), strict=True):
-            passage = each.shown
-            if passage.kind != "code":
-                passage = Passage(_MEMORY_AFTER_STOP.sub(r" \2\1", passage.text))
-            if passage.kind == "row":
-                header = header or passage.cells
-            elif not passage.text.strip():
-                header = None
+        text = list(blocks_of(list(self._filled([each.shown for each in passages]))))
+        memory = " ".join(f"“{claim}”" for claim in self.from_memory) if self.is_sent_on else ""
+        notes = {"memory_note": memory, "own_figures": "; ".join(dict.fromkeys(self._undeclared(passages)))}
+        return [*text, *(Note(text=self.phrases(key, items=items)) for key, items in notes.items() if items)]
+
+    def _filled(self, passages: Sequence[Passage]) -> Iterator[Filled]:
+        heading, header = "", list[str]()
+        following = reversed(list(lead_ins(passages[::-1])))
+        for before, passage, after in zip(lead_ins(passages), passages, following, strict=True):
+            cells = [PLACEHOLDER.sub("", words_of(cell)) for cell in passage.cells]
+            if not passage.is_under_header:
+                header = (header or cells) if passage.kind == "row" else []
             heading = passage.text if passage.introduces else heading
-            first = len(self._fillings)
-            lines.append(passage.masked(first)[0])
-            self._fillings |= dict.fromkeys(passage.masked(first)[1], ())
-            for sentence in passage.sentences(first):
-                self._fill(
-                    sentence,
-                    passage,
-                    header[sentence.column : sentence.column + 1] if header else [],
-                    heading,
-                    is_owned_up=self.is_sent_on or self._says("from_memory", around),
-                )
-            if not self._says("assuming", around) and not self._says("suggest", around):
-                own += each.own_figures
-        return [*parse("\n".join(lines), self._fillings), *self._notes(own)]
+            label = self._memory_label([*before.sentences, *passage.sentences, *after.sentences])
+            fillings = {sign: label for sign, mark in passage.marks.items() if mark == MEMORY}
+            for sentence in passage.sentences:
+                # A cell is about its column, or else its row. A sentence is about what it names.
+                labels = [cells[0], *header[sentence.column :][:1]] if sentence.column else []
+                places = [*labels[::-1], sentence.text, passage.text, heading]
+                claim = " · ".join(filter(None, [*labels, sentence.text]))
+                fillings |= self._links(sentence, claim, places)
+                if MEMORY in sentence.marks.values():
+                    is_for_row = passage.kind == "row" and not sentence.column
+                    self.from_memory.append(" · ".join(cells) if is_for_row else claim)
+            yield passage, [_fill(cell, fillings) for cell in passage.cells]
 
-    def _says(self, phrase: str, text: str) -> bool:
-        return self.phrases(phrase).casefold() in text.casefold()
-
-    def _fill(
-        self, sentence: Sentence, passage: Passage, column: Sequence[str], heading: str, *, is_owned_up: bool
-    ) -> None:
-        # A cell is about its column, or else its row. A sentence is about what it names.
-        places = (
-            [*column, passage.cells[0], sentence.text] if column else [sentence.text, passage.text, heading]
-        )
-        labels = [passage.cells[0], *column] if sentence.column else []
-        claim = " · ".join(
-            [*(PLACEHOLDER.sub("", plain_text(label)).strip() for label in labels), sentence.text]
-        )
-        quotes = []
-        for sign, mark in sentence.marks.items():
-            if mark == MEMORY:
-                whole_row = " · ".join(each.text for each in passage.sentences())
-                self.from_memory.append(whole_row if passage.is_row_label(sentence) else claim)
-                self._fillings[sign] = (
-                    () if is_owned_up else (Span(text=f" ({self.phrases('from_memory')})"),)
-                )
-                continue
-            cited = [
+    def _links(self, sentence: Sentence, claim: str, places: Sequence[str]) -> dict[str, Text]:
+        cited = {
+            sign: [
                 self.library.quote(lines, by_its_subject=self.publishers.is_by_subject(lines.doc, *places))
                 for lines in cited_lines(mark)
             ]
-            self._fillings[sign] = self._references.marks(cited)
-            quotes += cited
-        if quotes:
+            for sign, mark in sentence.marks.items()
+            if mark != MEMORY
+        }
+        if quotes := list(chain(*cited.values())):
             self.findings.append(finding_of(self.first_finding + len(self.findings), claim, quotes))
+        return {sign: self._references.marks(quotes) for sign, quotes in cited.items()}
 
-    def _notes(self, own_figures: Sequence[str]) -> list[Block]:
-        memory = " ".join(f"“{claim}”" for claim in self.from_memory) if self.is_sent_on else ""
-        notes = {"memory_note": memory, "own_figures": "; ".join(dict.fromkeys(own_figures))}
-        return [Note(text=self.phrases(key, items=items)) for key, items in notes.items() if items]
+    def _memory_label(self, near: Sequence[Sentence]) -> Text:
+        """Nothing if the Writer owns up there, which "Redis reads from memory" does not."""
+        words = self.phrases("from_memory")
+        owning_up = re.compile(rf"(?:^|[(,:] ?|\b(?:is|are|all|both) ){re.escape(words)}", re.IGNORECASE)
+        is_said = self.is_sent_on or any(owning_up.search(sentence.text) for sentence in near)
+        return () if is_said else (Span(text=f" ({words})"),)
+
+    def _undeclared(self, passages: Sequence[Examined]) -> Iterator[str]:
+        """The author's own figures, apart from the results of sums and those that the text calls its own.
+
+        It must do so in their clause or lead-in: "Assuming you pay yearly, it costs $9" assumes no price.
+        """
+        words = "|".join(re.escape(self.phrases(key)) for key in ("assuming", "suggest"))
+        clause, declared = re.compile(rf"(?<![a-z])(?:{words})(?:[^,;，、]|,(?=\d))*", re.IGNORECASE), ""
+        for each, lead in zip(passages, lead_ins([each.shown for each in passages]), strict=True):
+            clauses = [found for sentence in each.shown.sentences for found in clause.findall(sentence.text)]
+            if lead.introduces and any(clause.search(sentence.text) for sentence in lead.sentences[-1:]):
+                clauses += each.own_figures
+            declared = "\n".join([declared, *each.results, *clauses])
+            yield from (figure for figure in each.own_figures if not has_figure(declared, figure))
 
 
-def _surroundings(passages: Sequence[Passage]) -> list[str]:
-    """Each passage as a reader sees it and, in a list or table, with the paragraphs before and after that."""
-    after = reversed(list(lead_ins(passages[::-1])))
-    return [
-        " ".join(sentence.text for each in near if each for sentence in each.sentences())
-        for near in zip(lead_ins(passages), passages, after, strict=True)
-    ]
+def _fill(cell: Text, fillings: dict[str, Text]) -> Text:
+    pieces = ((span, piece) for span in cell for piece in re.split(f"({PLACEHOLDER.pattern})", span.text))
+    return tuple(
+        new for span, piece in pieces if piece for new in fillings.get(piece, [span.replace(text=piece)])
+    )

@@ -18,7 +18,7 @@ from specialists.check.verify import CheckFailed
 from specialists.concurrency import cancel_all
 from specialists.documents.document import Document, Unread
 from specialists.documents.formats import SENT_ON, Format
-from specialists.documents.page import Block, Note, Paragraph
+from specialists.documents.page import Block, Heading, Note, Paragraph
 from specialists.evidence.citations import excerpts_cited
 from specialists.evidence.terms import mentions
 from specialists.failures import Failure
@@ -109,7 +109,9 @@ class _Writing:
         for _ in range(_REVISIONS):
             if not (faults := self._faults(edited)):
                 break
-            edited = await drafter.revised(edited, faults)
+            revised = await drafter.revised(edited, faults)
+            if revised.words:
+                edited = Edited(mended=edited.mended, cut=edited.cut) + revised
         return edited
 
     def _faults(self, edited: Edited) -> list[str]:
@@ -135,11 +137,12 @@ class _Writing:
         return [each.name for each in self._briefing.criteria if not mentions(edited.markdown, each.name)]
 
     def _preview(self, first: Edited) -> None:
+        """Shows the first paragraph, unless it needs a heading above it or a note below it."""
         blocks = self._typesetter().blocks(first.passages)
-        # A paragraph that needs a note below it is not shown without it.
-        if not any(isinstance(block, Note) for block in blocks):
-            for block in [block for block in blocks if isinstance(block, Paragraph)][:1]:
-                self._context.report(Progress("", preview=block.text))
+        match blocks:
+            case [Paragraph(text=text), *_] | [Heading(level=1), Paragraph(text=text), *_]:
+                if not any(isinstance(block, Note) for block in blocks):
+                    self._context.report(Progress("", preview=text))
 
     def _typesetter(self) -> Typesetter:
         context, task, briefing = self._context, self._task, self._briefing

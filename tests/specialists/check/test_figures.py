@@ -59,6 +59,9 @@ HELD = [
     ("It shipped in 2024.", "04.03.2024"),
     ("It shipped on March 4, 2024.", "2024-05-01\nWe shipped on Mar. 4."),
     ("It ended on 5 March 2024.", "March 3–5, 2024"),
+    ("It ran through October 2007.", "2007-05-22\nThe tour will run through October."),
+    ("It began in the third quarter of 2006.", "Q3 2006"),
+    ("It was in February 2019.", "Fri 15 Feb 19"),
     ("She was born in the 1940s.", "October 4, 1941"),
     ("It has about 2,000 users.", "1,987 users"),
     ("It has 2.0k users.", "1,987 users"),
@@ -148,6 +151,11 @@ NOT_HELD = [
     ("It holds 50 TB.", "50 GB", "50"),
     ("It has 1,500 staff.", "1,501 staff", "1,500"),
     ("Uptime is 100%.", "99.9%", "100%"),
+    ("It grossed more than $1 billion.", "$181,674,817", "$1 billion"),
+    ("It grossed more than $37 million.", "$181,674,817", "$37 million"),
+    ("It is in over 250 languages.", "300 shops", "250"),
+    ("It closed during COVID-79.", "It closed in the pandemic.", "79"),
+    ("It is 18 in (640 mm) long.", "an 18-inch round", "640"),
 ]
 
 
@@ -180,6 +188,10 @@ def test_a_changed_figure_is_named_as_written(sentence, evidence, figure):
         ("It holds 2,048 GB.", "2 TB", "2,048"),
         ("It runs Sonnet 4.5.", "claude-sonnet-4-5", "4.5"),
         ("He played over 18 seasons.", "19 seasons", "18"),
+        ("It grossed more than $1 million.", "$181,674,817", "$1 million"),
+        ("It is in over 250 languages.", "more than 300 languages", "250"),
+        ("It closed during COVID-19.", "It closed in the pandemic.", "19"),
+        ("It is 18 in (460 mm) long.", "an 18-inch round", "460"),
     ],
 )
 def test_small_counts_other_units_and_other_spellings_of_names_are_doubted(sentence, evidence, figure):
@@ -190,7 +202,7 @@ FILLER = [f"Shop {n} sold {n * 7} boxes on 2023-05-{n % 28 + 1:02} at 9:{n % 60:
 
 
 # In documents, number words are looked for in English only, and a year only in full.
-NOT_LOOKED_FOR = ("fünfundzwanzig", "quatre-vingt", "zwei", "2019–21")
+NOT_LOOKED_FOR = ("fünfundzwanzig", "quatre-vingt", "zwei", "2019–21", "Feb 19")
 LOOKED_FOR = [pair for pair in HELD if not any(text in pair[1] for text in NOT_LOOKED_FOR)]
 
 
@@ -259,6 +271,6 @@ def test_claims_labelled_by_people(shared):
     halves = [half(shared / "data/claims.jsonl", which) for which in (0, 1)]
     rejected, supported, outcomes = score(halves[0] + halves[1])
     lacking = [each for each in outcomes if not each.elsewhere]
-    assert rejected / supported <= 0.06  # as measured; the target of 4% is not met
+    assert rejected / supported <= 0.04
     assert mean(each.noticed for each in lacking) >= 0.99
     assert mean(each.absent for each in lacking if not each.small) >= 0.99

@@ -14,7 +14,7 @@ QUOTES = (
 
 def test_a_formula_is_shown_with_its_result():
     assert evaluate_formulas("A year is {{40 × $55 × 12}} in all.", QUOTES, "en") == Worked(
-        "A year is 40 × $55 × 12 = $26,400 in all.", "A year is … in all.", ("$26,400",)
+        "A year is 40 × $55 × 12 = $26,400 in all.", "A year is … $26,400 in all.", ("$26,400",)
     )
 
 

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from specialists.routing.commands import recognise
 from specialists.documents.wording import CATALOGUES, catalogue
 from specialists.roster import Route
+from specialists.routing.commands import recognise
 
 pytestmark = pytest.mark.parametrize(
     "language", sorted(path.stem for path in CATALOGUES.glob("*.toml") if path.stem != "en")

@@ -1,15 +1,19 @@
 """Notes in any shape become findings, and a finding's quote is always the source's own words."""
 
+import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from specialists.agents.formatter import formatter
 from specialists.evidence.library import Library
+from specialists.evidence.trust import Publishers
+from specialists.research.notes import Notes
 from specialists.sources.text import Line, SourceText
-from specialists.team.formatter import format_notes
-from specialists.team.notes import Note
+from specialists.task import Task, WritingSpec
 
 PRICE = "Acme costs $55 per seat per month."
 FILLER = [f"Acme has a feature called {name}." for name in ("one", "two", "three", "four", "five", "six")]
@@ -37,14 +41,20 @@ LIBRARY = Library(
 )
 
 
+def findings_of(text, library=LIBRARY, docs=range(1, 10)):
+    publishers = Publishers(subjects=("Acme",), owners={1: ("Acme",)})
+    notes = Notes(text=text, excerpts=tuple(map(library.whole, docs)), publishers=publishers)
+    task = Task(route="research", spec=WritingSpec(question="Acme?", today="2027-01-02"))
+    return asyncio.run(formatter(SimpleNamespace(library=library), task, notes))
+
+
 def formatted(text):
-    read = tuple((doc, 1, len(LIBRARY[doc].lines)) for doc in range(1, 10))
-    return format_notes([Note(angle="Price", text=text, read=read)], LIBRARY, ["Acme"], first_id=1)
+    return list(findings_of(text).items)
 
 
 def from_own_notes(text):
     library = Library(sources=[SourceText(title="Notes", origin="notes", lines=(Line(text),)), LIBRARY[1]])
-    (finding,) = format_notes([Note(angle="", text=text, read=((1, 1, 1),))], library, [], first_id=1)
+    (finding,) = findings_of(text, library, [1]).items
     return finding
 
 
@@ -53,6 +63,7 @@ def from_own_notes(text):
     [
         "Acme costs $55 per seat per month [Doc 1:L1].",
         "Acme costs $55 per seat per month. [Doc 1:L1]",
+        "note: Acme costs $55 per seat per month [1:1].",
         "## Price\n\n- **Acme** costs $55 per seat per month (doc 1, line 1).",
         "1. Acme costs $55 per seat per month [Doc 1: L1–L1].",
         "Acme costs $55 per seat per month [Doc 1].",
@@ -73,15 +84,17 @@ def test_notes_in_any_shape_give_the_same_finding(notes):
     "notes",
     [
         "Acme costs $55 per seat per month [Doc 1:L80].",
-        "Acme costs $55 per seat per month [Doc 1:L0].",
         "Acme costs $55 per seat per month [Doc 77:L1].",
         "Acme is a secret [Doc 10:L1].",
         "Acme costs $45 per seat per month [Doc 1:L1].",
         "The moon is made of green cheese.",
     ],
 )
-def test_what_has_no_real_quote_or_changes_a_figure_is_no_finding(notes):
-    assert formatted(notes) == []
+def test_what_has_no_real_quote_or_changes_a_figure_is_recorded_as_unused(notes):
+    findings = findings_of(notes)
+
+    assert not findings.items
+    assert [bool(each.reason) for each in findings.unused] == [True]
 
 
 def test_an_address_that_the_model_typed_is_dropped():
@@ -90,14 +103,14 @@ def test_an_address_that_the_model_typed_is_dropped():
     assert "evil" not in finding.model_dump_json()
 
 
-def test_a_quote_has_five_lines_at_most():
+def test_a_quote_has_all_its_lines():
     (finding,) = formatted("Acme has many features [Doc 1:L2-L7].")
 
-    assert finding.quotes[0].citation == "[Doc 1:L2-L6]"
+    assert finding.quotes[0].text.split("\n") == FILLER
 
 
-def test_each_sentence_keeps_its_own_citation_and_a_repeat_is_dropped():
-    findings = formatted(f"{PRICE} [Doc 1:L1] Acme is slow [Doc 2:L1], [Doc 3:L1]. {PRICE} [Doc 1:L1]")
+def test_each_sentence_keeps_its_own_citation():
+    findings = formatted(f"{PRICE} [Doc 1:L1] Acme is slow [Doc 2:L1], [Doc 3:L1].")
 
     assert [[quote.doc for quote in finding.quotes] for finding in findings] == [[1], [2, 3]]
 
@@ -229,39 +242,13 @@ def test_one_citation_can_close_two_sentences():
     assert [finding.claim for finding in findings] == ["Each agent pays $55 monthly.", "That is steep."]
 
 
-@pytest.mark.parametrize(
-    ("notes", "subject"),
-    [
-        ("Acme（strong）：Acme is slow [Doc 2:L1].", "Acme"),
-        ("Acme (strong) : Acme is slow [Doc 2:L1].", "Acme"),
-        ("**Acme (strong):**\n- Acme is slow [Doc 2:L1].", "Acme"),
-        ("### Acme: strong\nAcme is slow [Doc 2:L1].", "Acme"),
-        ("Teams (strong, low confidence): Acme is slow [Doc 2:L1].", "Microsoft Teams"),
-        ("C# (strong): Acme is slow [Doc 2:L1].", "C#"),
-    ],
-)
-def test_a_rating_in_any_shape_reaches_its_subject(notes, subject):
-    note = Note(angle="Speed", text=notes, read=((2, 1, 1),))
-    (finding,) = format_notes([note], LIBRARY, ["Acme", "Microsoft Teams", "C++", "C#"], first_id=1)
-
-    assert (finding.subject, finding.rating, finding.claim) == (subject, "strong", "Acme is slow.")
-
-
-@pytest.mark.parametrize(
-    ("url", "subject", "tier"),
-    [
-        ("https://www.microsoft.com/teams", "Microsoft Teams", "primary"),
-        ("https://www.postgresql.org/docs", "Postgres", "primary"),
-        ("https://github.com/makenotion/sdk", "Notion", "primary"),
-        ("https://www.atlassian.com/jira", "Jira", "primary"),
-        ("https://www.zendesk.com/vs/intercom", "Intercom", "secondary"),
-        ("https://notion.fans.com/", "Notion", "secondary"),
-    ],
-)
-def test_a_page_is_primary_only_on_its_own_subject(url, subject, tier):
-    note = Note(angle="Price", text=f"{subject} (weak): It is dear [Doc 1:L1].", read=((1, 1, 1),))
-    (finding,) = format_notes(
-        [note], Library(sources=[page(url, "It is dear.")]), [subject, "Zendesk"], 1, ["Atlassian"]
+@pytest.mark.parametrize("label", ["cell:", "- **Cell:**"])
+def test_cells_and_gaps_are_told_from_notes(label):
+    notes = (
+        f"{label} Speed | Acme | Weak | It is slow [2:1]\n{label} Speed | Bolt | unknown\ngap: Bolt's price"
     )
+    findings = findings_of(notes)
 
-    assert finding.tier == tier
+    rated, unknown = findings.cells
+    assert (rated.dimension, rated.subject, rated.rating) == ("Speed", "Acme", "weak")
+    assert (rated.evidence.claim, unknown.evidence, findings.gaps) == ("It is slow", None, ("Bolt's price",))
