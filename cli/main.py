@@ -12,7 +12,7 @@ from cli import evaluate
 from cli.errors import plain_errors
 
 app = typer.Typer(
-    help="Research whose every sentence is checked against a quoted source, in Slack or here.",
+    help="Research in Slack or here. Each fact is checked against its source, or marked as from memory.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -117,7 +117,7 @@ def test_a_comparison_as_csv_is_its_matrix(rig):
     assert "Price" in [row[0] for row in rows]
     assert len(cells) > len(rows)
     assert all(cells)
-    assert {cell[3] for cell in cells} <= set(rig.web.requested)
+    assert {cell[3] for cell in cells} <= {page.url for page in rig.web.pages}
 
 
 def test_the_first_paragraph_shows_once_it_has_passed_while_the_rest_is_still_being_checked(rig):

@@ -174,7 +174,7 @@ def roles(rig):
     ("name", "topic", "paid_again"),
     [
         ("cut_off_writing", "Tell me about Logseq", {"writer", "checker"}),
-        ("cut_off_researching", "Tell me about Obsidian", {"researcher", "writer", "checker"}),
+        ("cut_off_researching", "Tell me about Obsidian", {"researcher", "drafter", "writer", "checker"}),
     ],
 )
 def test_a_run_that_was_cut_off_finishes_once_from_its_last_step(rig, name, topic, paid_again):
