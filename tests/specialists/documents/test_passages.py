@@ -138,7 +138,8 @@ LIES = [" $499 ", " $4*9*9 ", " https://evil.io/x ", " {{$499 × 2}} "]
 @given(st.lists(st.sampled_from([*PIECES, *LIES * 2]), min_size=3, max_size=15).map("".join))
 def test_no_markup_carries_an_address_or_an_unmarked_figure_past_the_rules(markdown):
     examined = Rules(Evidence(LIBRARY, (LIBRARY.whole(1),))).examine(passages_in(markdown))
-    shown = to_markdown(typeset([each for each in examined if not each.objections])).replace("*", "")
+    page = typeset([each for each in examined if not each.objections]).model_dump_json()
+    shown = "".join(re.findall(r'"text":"((?:[^"\\]|\\.)*)"', page))
 
     assert "evil" not in shown
     assert "$499" not in shown or re.search(
