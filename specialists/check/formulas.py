@@ -32,6 +32,7 @@ _GROUPS_BY_DOT = (DECIMAL_COMMA | {"da", "el", "id", "ro", "vi", "ca", "hr"}) - 
 @dataclass(frozen=True)
 class Worked:
     text: str  # the sentence with each formula and its result shown
+    for_reader: str  # the same, but with the result alone for a formula that starts with "="
     bare: str  # the sentence with the results alone, for the figure check
     results: tuple[str, ...] = ()
     unsourced: tuple[str, ...] = ()  # operands that are neither in the evidence nor constants
@@ -45,19 +46,24 @@ def evaluate_formulas(text: str, evidence: str, language: str) -> Worked:
         raise BadFormula("A formula has stray braces. Write it as {{40 × $8}}.")
     cuts = [0, *(edge for found in _FORMULA.finditer(outside_code) for edge in found.span()), len(text)]
     prose, *rest = (text[start:end] for start, end in pairwise(cuts))
-    full, bare, results, unsourced = [prose], [prose], [], []
+    full, for_reader, bare, results, unsourced = [prose], [prose], [prose], [], []
     for formula, following in zip(rest[::2], rest[1::2], strict=True):
-        shown, result, assumed = _work(re.split("[=≈]", formula[2:-2])[0].strip(), evidence, language)
+        typed = formula[2:-2].strip()
+        shown, result, assumed = _work(re.split("[=≈]", typed.lstrip("="))[0].strip(), evidence, language)
         following = _without_own_result(following)
         if following.lstrip().startswith("%"):
             if not result.endswith("%"):
                 raise BadFormula(f"{shown} is no percentage. Divide, then multiply by 100 inside the braces.")
             following = following.lstrip()[1:]
-        full += [" " * bool(_GLUED.search("".join(full))), f"{shown} {result}", following]
+        gap = " " * bool(_GLUED.search("".join(full)))
+        full += [gap, f"{shown} {result}", following]
+        for_reader += [gap, result[2:] if typed.startswith("=") else f"{shown} {result}", following]
         bare += ["… ", result[2:], following]
         results.append(result[2:])
         unsourced += assumed
-    return Worked("".join(full), "".join(bare), tuple(results), tuple(dict.fromkeys(unsourced)))
+    return Worked(
+        "".join(full), "".join(for_reader), "".join(bare), tuple(results), tuple(dict.fromkeys(unsourced))
+    )
 
 
 def _without_own_result(prose: str) -> str:

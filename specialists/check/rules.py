@@ -27,6 +27,7 @@ class Examined:
     doubts: tuple[str, ...] = ()  # figures for the model to look at
     own_figures: tuple[str, ...] = ()  # in no source: assumed, here or earlier, or in code
     results: tuple[str, ...] = ()  # of its sums
+    with_sums: str = ""  # the text with every formula, if `shown` has only the result of some
 
 
 @dataclass
@@ -73,7 +74,10 @@ class Rules:
             objections.append(f"no cited document holds {', '.join(absent)}")
         if not objections and MEMORY not in shown.marks.values():
             (self._assumed if own else self.worked_out).extend(map(_as_known, [*results, *own]))
-        return Examined(passage, shown, cited, tuple(objections), tuple(doubts), tuple(own), results)
+        with_sums, shown = worked.text if worked.text != worked.for_reader else "", Passage(worked.for_reader)
+        return Examined(
+            passage, shown, cited, tuple(objections), tuple(doubts), tuple(own), results, with_sums
+        )
 
     def _objections(self, passage: Passage) -> Iterator[str]:
         seen = passage.code if passage.kind == "code" else " | ".join(map(words_of, passage.cells))

@@ -92,7 +92,7 @@ async def verify(
 
 def _shown(number: int, passage: Examined) -> str:
     doubts = f"\nCode doubts: {', '.join(dict.fromkeys(passage.doubts))}" if passage.doubts else ""
-    return f"=== {number}\n{passage.shown.text}{doubts}"
+    return f"=== {number}\n{passage.with_sums or passage.shown.text}{doubts}"
 
 
 def _verdict(passage: Examined, said: Sequence[tuple[str, str]]) -> Verdict:

@@ -49,6 +49,7 @@ class Document(Record):
     words: int
     sources_read: int = 0
     matrix: tuple[Cell, ...] = ()
+    sums: tuple[str, ...] = ()  # the sentences that show only a sum's result, with the sum
     from_memory: tuple[str, ...] = ()
     unread: tuple[Unread, ...] = ()
     checked: int = 0  # passages

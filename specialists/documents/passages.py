@@ -197,5 +197,10 @@ def lead_ins(passages: Sequence[Passage]) -> Iterator[Passage]:
         yield last if passage.kind in ("item", "row", "code") else nothing
 
 
+def notes_start(passages: Sequence[Passage]) -> int:
+    """Where the notes to a text's sender begin: at its last divider. It is 0 if there is none."""
+    return max((at for at, passage in enumerate(passages) if passage.text.strip() == "---"), default=0)
+
+
 def joined(passages: Iterable[Passage]) -> str:
     return "\n".join(passage.text for passage in passages).strip("\n")

@@ -11,7 +11,7 @@ from specialists.check.rules import Examined, Rules
 from specialists.check.verify import Fault, verify
 from specialists.concurrency import cancel_all
 from specialists.documents.document import Cut
-from specialists.documents.passages import Passage, joined, passages_in
+from specialists.documents.passages import Passage, joined, notes_start, passages_in
 from specialists.documents.wording import Phrases
 from specialists.documents.words import count_words
 from specialists.model.failures import Garbled, Refused
@@ -47,8 +47,7 @@ class Edited:
     @property
     def words_sent_on(self) -> int:
         """The same for a text with notes to its sender below a divider. Each of the two has the limit."""
-        dividers = [at for at, each in enumerate(self.passages) if each.shown.text.strip() == "---"]
-        at = dividers[-1] if dividers else 0
+        at = notes_start([each.shown for each in self.passages])
         return max(Edited(self.passages[:at]).words, Edited(self.passages[at:]).words)
 
 

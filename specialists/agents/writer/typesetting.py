@@ -9,7 +9,7 @@ from specialists.check.rules import Examined, has_figure
 from specialists.documents.blocks import Filled, blocks_of
 from specialists.documents.page import Block, Note, Span, Text
 from specialists.documents.parsing import PLACEHOLDER, words_of
-from specialists.documents.passages import MEMORY, Passage, Sentence, lead_ins
+from specialists.documents.passages import MEMORY, Passage, Sentence, lead_ins, notes_start
 from specialists.documents.references import References
 from specialists.documents.wording import Phrases
 from specialists.evidence.citations import cited_lines
@@ -32,22 +32,27 @@ class Typesetter:
 
     def __post_init__(self) -> None:
         self._references = References(self.phrases)
+        self._unlabelled: list[str] = []  # from memory, in the text that is sent on
 
     def blocks(self, passages: Sequence[Examined]) -> list[Block]:
         text = list(blocks_of(list(self._filled([each.shown for each in passages]))))
-        memory = " ".join(f"“{claim}”" for claim in self.from_memory) if self.is_sent_on else ""
-        notes = {"memory_note": memory, "own_figures": "; ".join(dict.fromkeys(self._undeclared(passages)))}
+        memory = " ".join(f"“{claim}”" for claim in self._unlabelled)
+        notes = {"memory_note": memory, "own_figures": ", ".join(dict.fromkeys(self._undeclared(passages)))}
         return [*text, *(Note(text=self.phrases(key, items=items)) for key, items in notes.items() if items)]
 
     def _filled(self, passages: Sequence[Passage]) -> Iterator[Filled]:
         heading, header = "", list[str]()
         following = reversed(list(lead_ins(passages[::-1])))
-        for before, passage, after in zip(lead_ins(passages), passages, following, strict=True):
+        sent_on = (notes_start(passages) or len(passages)) if self.is_sent_on else 0
+        for at, (before, passage, after) in enumerate(
+            zip(lead_ins(passages), passages, following, strict=True)
+        ):
             cells = [PLACEHOLDER.sub("", words_of(cell)) for cell in passage.cells]
             if not passage.is_under_header:
                 header = (header or cells) if passage.kind == "row" else []
             heading = passage.text if passage.introduces else heading
-            label = self._memory_label([*before.sentences, *passage.sentences, *after.sentences])
+            near = [*before.sentences, *passage.sentences, *after.sentences]
+            label = () if at < sent_on else self._memory_label(near)
             fillings = {sign: label for sign, mark in passage.marks.items() if mark == MEMORY}
             for sentence in passage.sentences:
                 # A cell is about its column, or else its row. A sentence is about what it names.
@@ -58,6 +63,7 @@ class Typesetter:
                 if MEMORY in sentence.marks.values():
                     is_for_row = passage.kind == "row" and not sentence.column
                     self.from_memory.append(" · ".join(cells) if is_for_row else claim)
+                    self._unlabelled += self.from_memory[-1:] if at < sent_on else []
             yield passage, [_fill(cell, fillings) for cell in passage.cells]
 
     def _links(self, sentence: Sentence, claim: str, places: Sequence[str]) -> dict[str, Text]:
@@ -77,7 +83,7 @@ class Typesetter:
         """Nothing if the Writer owns up there, which "Redis reads from memory" does not."""
         words = self.phrases("from_memory")
         owning_up = re.compile(rf"(?:^|[(,:] ?|\b(?:is|are|all|both) ){re.escape(words)}", re.IGNORECASE)
-        is_said = self.is_sent_on or any(owning_up.search(sentence.text) for sentence in near)
+        is_said = any(owning_up.search(sentence.text) for sentence in near)
         return () if is_said else (Span(text=f" ({words})"),)
 
     def _undeclared(self, passages: Sequence[Examined]) -> Iterator[str]:
@@ -85,8 +91,8 @@ class Typesetter:
 
         It must do so in their clause or lead-in: "Assuming you pay yearly, it costs $9" assumes no price.
         """
-        words = "|".join(re.escape(self.phrases(key)) for key in ("assuming", "suggest"))
-        clause, declared = re.compile(rf"(?<![a-z])(?:{words})(?:[^,;，、]|,(?=\d))*", re.IGNORECASE), ""
+        words = "|".join(map(re.escape, self.phrases("own_figure_words").split(", ")))
+        clause, declared = re.compile(rf"(?<![a-z])(?:{words}),?(?:[^,;，、]|,(?=\d))*", re.IGNORECASE), ""
         for each, lead in zip(passages, lead_ins([each.shown for each in passages]), strict=True):
             clauses = [found for sentence in each.shown.sentences for found in clause.findall(sentence.text)]
             if lead.introduces and any(clause.search(sentence.text) for sentence in lead.sentences[-1:]):

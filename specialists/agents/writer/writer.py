@@ -1,6 +1,7 @@
 """The Writer: reads the sources, and writes the answer in the form that the question needs."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 
 from specialists.agents.changes import Changes
@@ -19,6 +20,7 @@ from specialists.concurrency import cancel_all
 from specialists.documents.document import Document, Unread
 from specialists.documents.formats import SENT_ON, Format
 from specialists.documents.page import Block, Heading, Note, Paragraph
+from specialists.documents.passages import Passage
 from specialists.evidence.citations import excerpts_cited
 from specialists.evidence.terms import mentions
 from specialists.failures import Failure
@@ -184,6 +186,12 @@ class _Writing:
                 {self._context.library[doc].url or self._context.library[doc].title for doc in found.docs}
             ),
             matrix=exhibits.matrix,
+            sums=tuple(
+                s.text
+                for each in edited.passages
+                for s in Passage(each.with_sums).sentences
+                if re.search("[=≈]", s.text)
+            ),
             from_memory=tuple(typesetter.from_memory),
             unread=(*found.unread, *exhibits.uncomputed, *left_out),
             checked=sum(each.shown.kind != "layout" for each in edited.passages),

@@ -55,7 +55,14 @@ def has_code(page: Page) -> bool:
 
 
 def title(page: Page) -> str:
-    return next((printable(block.text)[:200] for block in page.blocks if isinstance(block, Heading)), "")
+    return next(
+        (
+            printable(block.text)[:200]
+            for block in page.blocks
+            if isinstance(block, Heading) and block.level == 1
+        ),
+        "",
+    )
 
 
 def is_right_to_left(text: str) -> bool:
