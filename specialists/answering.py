@@ -1,6 +1,5 @@
 """Carries out what was decided about a request, and gives the reply."""
 
-from contextlib import suppress
 from typing import assert_never
 
 from specialists.agents.writer.drafting import NeedsResearch
@@ -42,9 +41,10 @@ async def answer(run: Run) -> Reply | None:
 
 async def _chained(run: Run, task: Task) -> Reply:
     if task.kind is Kind.QUESTION:
-        with suppress(NeedsResearch, NothingPassed):
+        try:
             await play(run, task)
-        task = task if run.turn.outputs.document else await _as_research(run, task)
+        except (NeedsResearch, NothingPassed):
+            task = await _as_research(run, task)
     await run.announce()
     try:
         if task.kind is not Kind.WATCH:

@@ -8,8 +8,8 @@ from specialists.evidence.library import Library
 from specialists.evidence.trust import Publishers
 from specialists.routing.decisions import Clarify, Earlier
 from specialists.sources.sites import publisher_of
-from specialists.state import ThreadState, Turn
-from specialists.task import Background
+from specialists.state import Outputs, ThreadState, Turn
+from specialists.task import Background, Task
 
 
 def summary_of(thread: ThreadState, turn: Turn | None) -> Earlier | None:
@@ -22,7 +22,7 @@ def summary_of(thread: ThreadState, turn: Turn | None) -> Earlier | None:
     quotes = {quote.source: quote for quote in document.cited_quotes} if document else {}
     own_files = (thread.library[doc].title for doc in background.docs if thread.library[doc].origin == "file")
     return Earlier(
-        task=task,
+        task=task.replace(sources=task.sources.replace(never=thread.banned_sites)),
         background=background,
         state=state,
         has_document=any(each.outputs.document for each in thread.turns),
@@ -51,8 +51,9 @@ def _background(thread: ThreadState, turn: Turn) -> Background:
             owners={doc: names for each in read for doc, names in each.publishers.owners.items()},
         ),
         notes=notes.text,
+        notes_are_private=notes.is_private,
         answer=document.markdown if document else "",
-        left_out=tuple(_left_out(thread.library, turn)),
+        left_out=tuple(_left_out(thread.library, turn.task, turn.outputs)),
     )
 
 
@@ -66,28 +67,17 @@ def _rows(document: Document) -> tuple[str, ...]:
     return tuple(dict.fromkeys(cell.dimension for cell in document.matrix))
 
 
-def _left_out(library: Library, turn: Turn) -> Iterator[str]:
-    notes, findings, story, document = (
-        turn.outputs.notes,
-        turn.outputs.findings,
-        turn.outputs.story,
-        turn.outputs.document,
-    )
-    if turn.task:
-        yield from (
-            f"{name}: the asker ruled it out" for name in (*turn.task.spec.dropped, *turn.task.sources.never)
-        )
-    if notes:
-        yield from (
-            f"{library[doc].title}: read, and off the point"
-            for doc in notes.found.docs
-            if doc not in notes.kept
-        )
-    if findings:
+def _left_out(library: Library, task: Task, outputs: Outputs) -> Iterator[str]:
+    yield from (f"{name}: the asker ruled it out" for name in (*task.spec.dropped, *task.sources.never))
+    if notes := outputs.notes:
+        dropped = (library[doc] for doc in notes.found.docs if doc not in notes.kept)
+        yield from (f"{source.title}: read, and off the point" for source in dropped)
+    if findings := outputs.findings:
         yield from (f"{gap}: not found" for gap in findings.gaps)
         yield from (f"{note.sentence}: {note.reason}" for note in findings.unused)
         claims = {finding.id: finding.cited() for finding in findings.items}
-        yield from (f"{claims[name]}: {reason}" for name, reason in (story.omitted if story else {}).items())
-    if document:
+        omitted = outputs.story.omitted if outputs.story else {}
+        yield from (f"{claims[name]}: {reason}" for name, reason in omitted.items())
+    if document := outputs.document:
         yield from (f"{each.name}: {each.reason}" for each in document.unread)
         yield from (f"{cut.sentence}: failed the check, since {cut.reason}" for cut in document.cut)

@@ -77,7 +77,7 @@ class Interruptible:
             self._correction = "\n".join(filter(None, [self._correction, message.text]))
             self._changed.set()
             return True
-        return routing.route == "ignore" or self._steer(message, routing)
+        return routing.route == "ignore" or (bool(run.turn.task) and self._steer(message, routing))
 
     def _cut_short(self, specialist: Specialist) -> bool:
         run = self._run
@@ -90,15 +90,9 @@ class Interruptible:
 
     def _steer(self, message: Request, routing: Routing) -> bool:
         """Wishes about the document can be met until the Writer begins. More research has to wait."""
-        run, task = self._run, self._run.turn.task
+        run, task = self._run, self._run.task
         is_wish = routing.intent == "rewrite" or (routing.intent == "extend" and not routing.needs_web)
-        if (
-            not task
-            or not is_wish
-            or routing.criteria
-            or routing.route not in ("direct", task.route)
-            or run.is_writing
-        ):
+        if not is_wish or routing.criteria or routing.route not in ("direct", task.route) or run.is_writing:
             return False
         spec = spec_for(message, routing, Earlier(task=task, criteria=task.spec.criteria), is_wish=True)
         task = task.replace(spec=spec, export=routing.export or task.export, cron=routing.cron or task.cron)

@@ -29,11 +29,6 @@ from specialists.state import Outputs, ThreadState, Turn
 from specialists.task import Kind, Task
 
 _FIELDS = {get_args(info.annotation)[0]: name for name, info in Outputs.model_fields.items()}
-# The earlier outputs that a follow-up of each kind need not make again.
-_REUSED = {
-    Kind.REWORK: ("sources", "notes", "findings"),
-    Kind.REWRITE: ("sources", "notes", "findings", "analysis", "story"),
-}
 
 
 @dataclass(frozen=True)
@@ -95,11 +90,7 @@ class Run:
 
     async def announce(self) -> None:
         """Tell the thread who is about to run, and on what."""
-        due = (
-            SPECIALISTS[work]
-            for work in await steps_of(self.task)
-            if work in SPECIALISTS and self._is_due(work)
-        )
+        due = [SPECIALISTS[work] for work in await steps_of(self.task) if self._is_due(work)]
         self._narrate("before", f"{arrows(self.phrases, due)}. {self.task.understood}".strip())
 
     @property
@@ -120,19 +111,11 @@ class Run:
         tools, thread, turn = self.tools, self.thread, self.turn
         earlier, latest = thread.earlier(turn), thread.earlier(turn, even_if_stopped=True)
         limits = tools.settings.router_timeout, tools.files.max_files
-        decider = Decider(
-            self.llm,
-            self.host,
-            self._planner,
-            *limits,
-            summary_of(thread, earlier),
-            summary_of(thread, latest),
-        )
-        turn.decision = await decider.decide(turn.request, turn.corrections)
+        history = summary_of(thread, earlier), summary_of(thread, latest)
+        decider = Decider(self.llm, self.host, self._planner, *limits, *history)
+        turn.decision = await decider.decide(turn.request.replace(corrections=tuple(turn.corrections)))
         if earlier and turn.task:
-            turn.outputs = Outputs(
-                **{name: getattr(earlier.outputs, name) for name in _REUSED.get(turn.task.kind, ())}
-            )
+            turn.outputs = earlier.outputs.reused_by(turn.task)
 
     async def _once(self, name: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Do the work and save, unless that is under way. It outlives a chain that is steered."""
@@ -148,8 +131,9 @@ class Run:
         await asyncio.shield(self._under_way[name])
 
     def _is_due(self, work: Step[..., Any]) -> bool:
-        """Whether this turn runs it or has run it, as against reusing an earlier turn's output."""
-        return SPECIALISTS[work] in self.turn.chain or getattr(self.turn.outputs, _field_of(work)) is None
+        """Whether it is a specialist that this turn runs or has run, and does not just reuse."""
+        is_missing = getattr(self.turn.outputs, _field_of(work)) is None
+        return work in SPECIALISTS and (is_missing or SPECIALISTS[work] in self.turn.chain)
 
     def _context(self) -> Context:
         tools, task = self.tools, self.task

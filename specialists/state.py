@@ -30,6 +30,15 @@ class Outputs(BaseModel):
     changes: Changes | None = None
     document: Document | None = None
 
+    def reused_by(self, follow_up: Task) -> "Outputs":
+        """Those that it need not make again."""
+        if follow_up.kind is Kind.REWRITE:
+            document = self.document if follow_up.only is Specialist.WRITER else None
+            return self.model_copy(update={"changes": None, "document": document})
+        if follow_up.kind is Kind.REWORK:
+            return Outputs(sources=self.sources, notes=self.notes, findings=self.findings)
+        return Outputs()
+
 
 class Turn(BaseModel):
     """One request, and what came of it."""
@@ -90,6 +99,12 @@ class ThreadState(BaseModel):
     format: int = 2
     library: Library = Field(default_factory=Library)
     turns: list[Turn] = []
+
+    @property
+    def banned_sites(self) -> tuple[str, ...]:
+        """Each task takes them over from the one before, whether or not that came to anything."""
+        tasks = (turn.task for turn in reversed(self.turns) if not turn.request.watch)
+        return next((task.sources.never for task in tasks if task), ())
 
     def turn(self, request_id: str) -> Turn | None:
         return next((turn for turn in self.turns if turn.request.id == request_id), None)

@@ -1,7 +1,7 @@
 """What a chain is asked to do. Routing makes a `Task`, and every step reads its part of it."""
 
 import datetime
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from specialists.documents.formats import WORDS, Format
@@ -17,6 +17,10 @@ from specialists.sources.tables.workbook import is_table
 DEFAULT_AUDIENCE = "the asker: a capable colleague, as technical as the question suggests"
 
 _NOTES_CHARS, _NOTES_LINES = 300, 3
+
+
+def is_among(name: str, names: Iterable[str]) -> bool:
+    return name.casefold() in map(str.casefold, names)
 
 
 class Kind(StrEnum):
@@ -55,7 +59,7 @@ class WritingSpec(Record):
         return self.words or WORDS[self.format][1]
 
     def drops(self, name: str) -> bool:
-        return name.casefold() in map(str.casefold, self.dropped)
+        return is_among(name, self.dropped)
 
     def criteria_with(self, others: Iterable[Criterion]) -> tuple[Criterion, ...]:
         """Those criteria and the spec's own, which win, without the dropped ones."""
@@ -109,15 +113,19 @@ class UserInputs(Record):
         """Whether there is more than notes, which a long wish looks just like."""
         return bool(self.files or self.has_tables or self.links or self.forwarded)
 
-    def without(self, names: Container[str]) -> "UserInputs":
+    @property
+    def file_names(self) -> list[str]:
+        return [file.name for file in (*self.files, *self.table_files)]
+
+    def without(self, names: Sequence[str]) -> "UserInputs":
         return self.replace(
-            files=tuple(file for file in self.files if file.name not in names),
-            table_files=tuple(file for file in self.table_files if file.name not in names),
+            files=tuple(file for file in self.files if not is_among(file.name, names)),
+            table_files=tuple(file for file in self.table_files if not is_among(file.name, names)),
         )
 
     def add_tables_from(self, earlier: "UserInputs") -> "UserInputs":
         """With the earlier tables too, apart from files that were sent again."""
-        earlier = earlier.without({file.name for file in self.table_files})
+        earlier = earlier.without(self.file_names)
         return self.replace(
             table_files=earlier.table_files + self.table_files,
             pasted_tables=tuple(dict.fromkeys(earlier.pasted_tables + self.pasted_tables)),
@@ -135,6 +143,7 @@ class Background(Record):
     searched: tuple[str, ...] = ()
     publishers: Publishers = Publishers()
     notes: str = ""
+    notes_are_private: bool = True
     answer: str = ""  # as the Writer wrote it, with its citations
     left_out: tuple[str, ...] = ()  # each with its reason
 

@@ -24,47 +24,22 @@ from specialists.documents.wording import Phrases
 from specialists.evidence.findings import Finding, Quote
 from specialists.failures import Failure
 from specialists.host import ExportKind
-from specialists.state import ThreadState, Turn
+from specialists.state import Outputs, ThreadState, Turn
 
 
 def evidence_page(thread: ThreadState, request_id: str, phrases: Phrases) -> Page:
     turn, document = _with_document(thread, request_id, phrases)
-    sources, findings, analysis, story = (
-        turn.outputs.sources,
-        turn.outputs.findings,
-        turn.outputs.analysis,
-        turn.outputs.story,
-    )
-    inferences = [inference.shown() for inference in analysis.inferences] if analysis else []
-    failed = [
-        f"{each.query.title} · {each.error}"
-        for each in (sources.computed if sources else ())
-        if not each.result
-    ]
+    matrix = _matrix(document.matrix, phrases) if document.matrix else ()
     return Page(
         blocks=(
             Heading(text=phrases("evidence"), level=1),
             *findings_blocks(document.findings, phrases),
+            *listing(phrases("sums"), document.sums),
             *listing(phrases("memory_heading"), document.from_memory),
-            *(
-                [Heading(text=phrases("matrix")), _matrix(document.matrix, phrases)]
-                if document.matrix
-                else []
-            ),
-            *listing(phrases("cut"), _reasons(document.cut)),
+            *matrix,
+            *listing(phrases("cut"), reasons(document.cut)),
             *unread_blocks(document.unread, phrases, everything=True),
-            # From here on, nothing went through the model's check.
-            *(
-                [Heading(text=phrases("notes_heading")), Note(text=phrases("notes_unchecked"))]
-                if findings
-                else []
-            ),
-            *findings_blocks(findings.items if findings else (), phrases),
-            *listing(phrases("gaps"), findings.gaps if findings else ()),
-            *listing(phrases("unused"), _reasons(findings.unused if findings else ())),
-            *listing(phrases("inferences_heading"), inferences),
-            *(story_blocks(story, phrases) if story else ()),
-            *listing(phrases("uncomputed"), list(map(without_addresses, failed))),
+            *_unchecked(turn.outputs, phrases),
             *listing(phrases("account"), _account(turn)),
         )
     )
@@ -75,7 +50,7 @@ def export_page(thread: ThreadState, request_id: str | None, phrases: Phrases, k
     turn, document = _with_document(thread, request_id, phrases)
     assert turn.reply
     if kind == "csv" and document.matrix:
-        return Page(blocks=(Heading(text=phrases("matrix")), _matrix(document.matrix, phrases)))
+        return Page(blocks=_matrix(document.matrix, phrases))
     appendix = (block for quote in document.cited_quotes for block in _quote_blocks(quote, phrases))
     return Page(blocks=(*turn.reply.page.blocks, Heading(text=phrases("quotes")), *appendix))
 
@@ -102,6 +77,22 @@ def listing(heading: str, lines: Sequence[str]) -> list[Block]:
     return [Heading(text=heading), Items(items=items)] if items else []
 
 
+def _unchecked(outputs: Outputs, phrases: Phrases) -> Iterator[Block]:
+    """The work of the specialists before the Writer, which did not go through the model's check."""
+    if findings := outputs.findings:
+        yield from (Heading(text=phrases("notes_heading")), Note(text=phrases("notes_unchecked")))
+        yield from findings_blocks(findings.items, phrases)
+        yield from listing(phrases("gaps"), findings.gaps)
+        yield from listing(phrases("unused"), reasons(findings.unused))
+    if outputs.analysis:
+        yield from listing(phrases("inferences_heading"), [i.shown() for i in outputs.analysis.inferences])
+    if outputs.story:
+        yield from story_blocks(outputs.story, phrases)
+    if outputs.sources:
+        failed = (f"{each.query.title} · {each.error}" for each in outputs.sources.computed if each.error)
+        yield from listing(phrases("uncomputed"), list(map(without_addresses, failed)))
+
+
 def _with_document(thread: ThreadState, request_id: str | None, phrases: Phrases) -> tuple[Turn, Document]:
     """That request's turn, or else the latest whose document is more than a follow-up's answer."""
     for turn in reversed(thread.turns):
@@ -111,7 +102,7 @@ def _with_document(thread: ThreadState, request_id: str | None, phrases: Phrases
     raise Failure(phrases("no_document"))
 
 
-def _matrix(cells: Sequence[Cell], phrases: Phrases) -> Table:
+def _matrix(cells: Sequence[Cell], phrases: Phrases) -> tuple[Heading, Table]:
     def shown(cell: Cell) -> Text:
         if not (finding := cell.evidence):
             return plain(phrases(cell.rating))
@@ -121,10 +112,10 @@ def _matrix(cells: Sequence[Cell], phrases: Phrases) -> Table:
 
     dimensions, subjects = dict.fromkeys(c.dimension for c in cells), dict.fromkeys(c.subject for c in cells)
     rows = ((plain(name), *(shown(cell) for cell in cells if cell.dimension == name)) for name in dimensions)
-    return Table(rows=((plain("–"), *map(plain, subjects)), *rows))
+    return Heading(text=phrases("matrix")), Table(rows=((plain("–"), *map(plain, subjects)), *rows))
 
 
-def _reasons(cut: Sequence[Cut]) -> list[str]:
+def reasons(cut: Sequence[Cut]) -> list[str]:
     return [f"“{each.sentence}” · {each.reason}" for each in cut]
 
 

@@ -43,7 +43,7 @@ def delivery(turn: Turn, phrases: Phrases, seconds: float) -> Reply:
     assert document
     footer = phrases(
         "footer",
-        chain=arrows(phrases, turn.chain),
+        chain=arrows(phrases, turn.chain or [Specialist.WRITER]),  # nobody runs for a saved document
         sources=phrases.count("sources", document.sources_read),
         passages=phrases.count("passages", document.checked),
         mended=document.mended,

@@ -13,7 +13,7 @@ from specialists.evidence.citations import FINDING_MARK, LINE_MARK, cited_ids, c
 from specialists.evidence.findings import Quote, grounds_of, quotes_of
 from specialists.evidence.library import Library
 from specialists.host import Reply
-from specialists.replies.evidence_page import findings_blocks, listing, story_blocks
+from specialists.replies.evidence_page import findings_blocks, listing, reasons, story_blocks
 from specialists.research.notes import Notes
 from specialists.research.planner import labelled
 from specialists.roster import Specialist
@@ -60,11 +60,8 @@ def _notes(notes: Notes, library: Library, phrases: Phrases, references: Referen
 def _on_findings(
     turn: Turn, specialist: Specialist, phrases: Phrases, references: References
 ) -> Iterator[Block]:
-    findings, analysis, story = (
-        (turn.outputs.findings or Findings()).items,
-        turn.outputs.analysis,
-        turn.outputs.story,
-    )
+    formatted = turn.outputs.findings or Findings()
+    findings, analysis, story = formatted.items, turn.outputs.analysis, turn.outputs.story
 
     def paragraphs(lines: Iterable[str]) -> Iterator[Block]:
         def quotes(marks: str, _: str) -> list[Quote]:
@@ -82,8 +79,7 @@ def _on_findings(
         yield from findings_blocks([finding for finding in findings if finding.quotes[0].query], phrases)
     else:
         yield from findings_blocks(findings, phrases)
-        unused = (turn.outputs.findings or Findings()).unused
-        yield from listing(phrases("unused"), [f"“{each.sentence}” · {each.reason}" for each in unused])
+        yield from listing(phrases("unused"), reasons(formatted.unused))
 
 
 def _linked(typed: str, mark: re.Pattern[str], quotes: Quotes, references: References) -> Text:

@@ -1,9 +1,11 @@
 """The services that a step may use. What it works on comes as its arguments."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from specialists.documents.wording import Phrases
+from specialists.evidence import excerpts
 from specialists.evidence.library import Library
 from specialists.host import Progress
 from specialists.model.llm import LLM
@@ -23,3 +25,8 @@ class Context:
     settings: ResearchSettings
     phrases: Phrases
     report: Callable[[Progress], None]
+
+    async def in_parts(self, docs: Sequence[int]) -> list[str]:
+        """The whole of the documents, as a model is shown them, in parts that each fit one call."""
+        parts = await asyncio.to_thread(excerpts.in_parts, self.library, docs, self.settings.context_chars)
+        return [excerpts.show(self.library, part) for part in parts]

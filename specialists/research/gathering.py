@@ -7,19 +7,17 @@ from itertools import chain
 from specialists.concurrency import gather_or_cancel
 from specialists.documents.document import Unread
 from specialists.documents.wording import Phrases
-from specialists.evidence import excerpts
 from specialists.evidence.terms import mentions
 from specialists.failures import Failure
 from specialists.record import Record
 from specialists.research.context import Context
-from specialists.research.own_material import THREAD_TITLE
 from specialists.research.picking import pick_criteria, pick_names
 from specialists.research.planner import Plan
 from specialists.research.queries import Computed, result_texts
 from specialists.research.searching import Found, Searching
 from specialists.roster import Route
 from specialists.sources.text import SourceText
-from specialists.task import Criterion, Task
+from specialists.task import Criterion, Kind, Task
 
 
 class Sources(Record):
@@ -53,41 +51,45 @@ async def gather(context: Context, task: Task) -> Sources:
     kept = [doc for doc in task.background.docs if _still_counts(context.library[doc], task, brought)]
     names, criteria = await _pointed_at(context, task, own)
     searching = Searching(context, task.sources, Found(docs=(*kept, *own)))
-    plan = Plan()
+    work = [searching.read_links(task.inputs.links)]
+    first_draft(context, task)
     if task.needs_web:
         planning = context.planner.start(_public_question(task, names), _earlier_plan(task))
-        searches = searching.search_as_written(planning.queries())
-        await gather_or_cancel(
-            [searching.read_links(task.inputs.links), searches, _limit(context, task, planning.plan)]
-        )
-        plan = planning.plan.result()
-    else:
-        await searching.read_links(task.inputs.links)
+        work += [searching.search_as_written(planning.queries()), _limit(context, task, planning.plan)]
+    await gather_or_cancel(work)
     if not searching.found.docs:
         raise NoSources(context.phrases, searching.found)
+    plan = planning.plan.result() if task.needs_web else Plan()
     return Sources(plan=plan, found=searching.found, computed=tuple(computed), criteria=tuple(criteria))
+
+
+def first_draft(context: Context, task: Task) -> asyncio.Task[str] | None:
+    """The draft from memory, begun if it was not. Only a new question about the public world has one."""
+    is_public = task.needs_web and not (task.inputs.needs_reading or task.uses_thread or task.points_at_names)
+    if task.kind is not Kind.NEW or task.only or not is_public:
+        return None
+    return context.planner.first_draft(_public_question(task, ()), task.spec.language)
 
 
 def _still_counts(source: SourceText, task: Task, brought: Sequence[SourceText]) -> bool:
     """Whether an earlier document is neither banned, dropped nor replaced."""
     if source.url:
         return bool(source.lines) and task.sources.allows(source.url, source.date)
-    if source.origin == "query" or (
-        source.title == THREAD_TITLE and any(s.title == THREAD_TITLE for s in brought)
-    ):
+    if source.origin == "query" or (source.origin == "thread" and any(s.origin == "thread" for s in brought)):
         return False  # made afresh
-    gone = [*task.spec.dropped, *(file.name for file in (*task.inputs.files, *task.inputs.table_files))]
+    title, gone = source.title.casefold(), map(str.casefold, (*task.spec.dropped, *task.inputs.file_names))
     # A sheet's title goes on after its file's name.
-    return not any(source.title == name or ("." in name and source.title.startswith(name)) for name in gone)
+    return not any(title == name or ("." in name and title.startswith(name)) for name in gone)
 
 
 async def _pointed_at(context: Context, task: Task, own: Sequence[int]) -> tuple[list[str], list[Criterion]]:
     """The names and the criteria that the asker's material holds."""
+    if task.kind is Kind.WATCH:  # it has the earlier answer's subjects in place of the material
+        return list(task.background.publishers.subjects), []
     llm, question, is_comparison = context.llm, task.spec.question, task.route is Route.COMPARE
     if not own or not (task.points_at_names or is_comparison):
         return [], []
-    parts = await asyncio.to_thread(excerpts.in_parts, context.library, own, context.settings.context_chars)
-    shown = [excerpts.show(context.library, part) for part in parts]
+    shown = await context.in_parts(own)
     names = await gather_or_cancel(pick_names(llm, question, part) for part in shown if task.points_at_names)
     criteria = await gather_or_cancel(pick_criteria(llm, question, part) for part in shown if is_comparison)
     most = context.settings.max_subjects + 1  # one too many gets a refusal
@@ -103,7 +105,7 @@ def _public_question(task: Task, names: Sequence[str]) -> str:
 
 def _earlier_plan(task: Task) -> str:
     background = task.background
-    if not background.publishers.subjects and not background.searched:
+    if task.kind is Kind.WATCH or not (background.publishers.subjects or background.searched):
         return ""
     searched = (f"searched: {query}" for query in background.searched)
     return "\n".join([f"subjects: {', '.join(background.publishers.subjects)}", *searched])

@@ -11,16 +11,18 @@ from specialists.research.planner import as_query, labelled
 from specialists.research.searching import Found
 
 _MOST_OPENED, _MOST_SEARCHES = 3, 3
-_NUMBER = re.compile(r"\d{1,6}")
+_NUMBERS = re.compile(r"(\d{1,6})(?: ?[-–] ?(\d{1,6}))?")
 
 
 class Notes(Record):
     """The end of the research: free notes, and what the Writer is to read."""
 
     text: str = ""  # in any shape
+    first_draft: str = ""  # from memory, and no evidence
     found: Found = Found()  # in all rounds
     excerpts: tuple[Excerpt, ...] = ()
     publishers: Publishers = Publishers()
+    is_private: bool = True  # unless the text is known to come from public pages alone
 
     @property
     def kept(self) -> tuple[int, ...]:
@@ -43,7 +45,8 @@ class Round:
         """A document that was not shown can't be kept, opened or given an owner."""
 
         def among(text: str) -> list[int]:
-            return [doc for doc in map(int, _NUMBER.findall(text)) if doc in docs]
+            ranges = _NUMBERS.findall(text)
+            return [doc for first, last in ranges for doc in docs if int(first) <= doc <= int(last or first)]
 
         said = cls()
         for line in reply.splitlines():
@@ -52,9 +55,7 @@ class Round:
                     said.keep = [*(said.keep or ()), *among(text)]
                 case "open", text:
                     for item in text.split(","):
-                        said.sections += (
-                            each for each in cited_lines(item) if each.first and each.doc in docs
-                        )
+                        said.sections += [at for at in cited_lines(item) if at.first and at.doc in docs]
                         said.opened += [] if ":" in item else among(item)
                 case "site", text:
                     numbers, _, names = text.partition("=")

@@ -19,7 +19,7 @@ from specialists.sources.tables.workbook import open_workbook
 from specialists.sources.text import Line, Origin, SourceText
 from specialists.task import Task
 
-NOTES_TITLE, THREAD_TITLE = "Pasted notes", "This thread"
+NOTES_TITLE = "Pasted notes"
 
 _LINE_BREAK = re.compile(r"(?<!\|)\n")  # but not between the rows of a table
 
@@ -42,7 +42,7 @@ class OwnMaterial:
         sources.append(await asyncio.to_thread(_conversation, "Forwarded message", origin, inputs.forwarded))
         if task.uses_thread or task.points_at_names:
             remarks = await self.host.remarks()
-            sources.append(await asyncio.to_thread(_conversation, THREAD_TITLE, "thread", remarks))
+            sources.append(await asyncio.to_thread(_conversation, "This thread", "thread", remarks))
         return [source for source in sources if source.lines]
 
     async def tables(self, llm: LLM, task: Task) -> tuple[list[SourceText], list[Computed]]:

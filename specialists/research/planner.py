@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from specialists.concurrency import cancel_all
-from specialists.model.failures import Garbled
+from specialists.model.failures import Garbled, Refused
 from specialists.model.llm import LLM
 from specialists.record import Record
 
@@ -40,27 +40,26 @@ class Planning:
     """A plan being written. Its searches can start before the rest of it is there."""
 
     def __init__(self, llm: LLM, question: str, earlier: str, today: datetime.date) -> None:
-        self._queries: list[str] = []
-        self._changed = asyncio.Event()
+        self._written: set[str] = set()
+        self._waiting: asyncio.Queue[str] = asyncio.Queue()
         self.plan = asyncio.create_task(self._write(llm, question, earlier, today))
-        self.plan.add_done_callback(lambda _: self._changed.set())
+        self.plan.add_done_callback(lambda _: self._waiting.put_nowait(""))
 
     async def queries(self) -> AsyncIterator[str]:
-        given = 0
-        while given < len(self._queries) or not self.plan.done():
-            if given < len(self._queries):
-                yield self._queries[given]
-                given += 1
-            else:
-                self._changed.clear()
-                await self._changed.wait()
+        while query := await self._waiting.get():
+            yield query
+
+    def _add(self, text: str) -> None:
+        if (query := as_query(text)) and query not in self._written and len(self._written) < _MOST_SEARCHES:
+            self._written.add(query)
+            self._waiting.put_nowait(query)
 
     async def _write(self, llm: LLM, question: str, earlier: str, today: datetime.date) -> Plan:
         prompt, plan = llm.prompt("plan", 1000, today=str(today), earlier=earlier, question=question), Plan()
         with suppress(Garbled):
             plan = await llm.model.stream(prompt, self._read)
-        if not self._queries:
-            self._queries.append(as_query(question[-_QUERY_CHARS:] if earlier else question))
+        if not self._written:
+            self._add(question[-_QUERY_CHARS:] if earlier else question)
         return plan
 
     async def _read(self, lines: AsyncIterator[str]) -> Plan:
@@ -70,20 +69,36 @@ class Planning:
             label, text = labelled(line)
             if label == "subjects":
                 subjects |= {name.casefold(): name for name in re.split(r"\s*[,;、，]\s*", text) if name}
-            elif label != "search":
+            elif label == "search":
+                self._add(text)
+            else:
                 view.append(line)
-            elif text and as_query(text) not in self._queries and len(self._queries) < _MOST_SEARCHES:
-                self._queries.append(as_query(text))
-                self._changed.set()
         return Plan(subjects=tuple(subjects.values()), view="\n".join(view).strip())
 
 
 class Planner:
-    """Makes each plan once, so that it can be started beside the router and picked up afterwards."""
+    """Makes each plan and first draft once, so that it can be started early and picked up afterwards."""
 
     def __init__(self, llm: LLM, today: datetime.date) -> None:
         self._llm, self._today = llm, today
         self._begun: dict[tuple[str, str], Planning] = {}
+        self._drafts: dict[tuple[str, str], asyncio.Task[str]] = {}
+
+    def first_draft(self, question: str, language: str) -> asyncio.Task[str]:
+        """An answer from memory, written while the sources are read, for the Writer to improve on."""
+
+        async def write() -> str:
+            prompt = self._llm.prompt(
+                "first_draft", 1000, today=str(self._today), question=question, language=language
+            )
+            try:
+                return await self._llm.model.text(prompt)
+            except (Garbled, Refused):
+                return ""  # the Writer can do without
+
+        if (question, language) not in self._drafts:
+            self._drafts[question, language] = asyncio.create_task(write())
+        return self._drafts[question, language]
 
     def start(self, question: str, earlier: str = "") -> Planning:
         if (question, earlier) not in self._begun:
@@ -91,5 +106,6 @@ class Planner:
         return self._begun[question, earlier]
 
     async def cancel(self) -> None:
-        begun, self._begun = self._begun, {}
-        await cancel_all([planning.plan for planning in begun.values()])
+        tasks = [*(planning.plan for planning in self._begun.values()), *self._drafts.values()]
+        self._begun, self._drafts = {}, {}
+        await cancel_all(tasks)

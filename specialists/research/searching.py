@@ -62,6 +62,8 @@ class Searching:
 
     async def search(self, query: str) -> Failure | None:
         """Read what the query finds. A failure is noted for the reader, and returned."""
+        if query in self._searched:
+            return None
         self._searched.append(query)
         self._report()
         try:
@@ -94,10 +96,9 @@ class Searching:
     def _report(self) -> None:
         phrases, library = self._context.phrases, self._context.library
         pages = tuple(Span(text=library[doc].title, url=library[doc].url) for doc in self._docs)
+        queries = "; ".join(self._searched[-_QUERIES_SHOWN:])
         parts = [
-            phrases("searching", queries="; ".join(self._searched[-_QUERIES_SHOWN:]))
-            if self._searched
-            else "",
+            phrases("searching", queries=queries) if queries else "",
             phrases("reading", sources=phrases.count("sources", len(pages))) if pages else "",
         ]
         self._context.report(Progress(" · ".join(filter(None, parts)), pages))

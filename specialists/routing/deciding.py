@@ -35,7 +35,7 @@ class Decider:
     earlier: Earlier | None  # the work that a follow-up builds on
     latest: Earlier | None  # the same, or a later follow-up that came to nothing and may be corrected
 
-    async def decide(self, request: Request, corrections: Sequence[str] = ()) -> Decision:
+    async def decide(self, request: Request) -> Decision:
         self._limit_files(len(request.attachments))
         language = self.earlier.task.spec.language if self.earlier else request.preferences.language or "en"
         if request.watch:
@@ -44,15 +44,11 @@ class Decider:
             if command.specialist:
                 task = await self._only(request.replace(text=command.topic), command.specialist)
                 return RunChain(task=task)
-            return (
-                Respond(to="help", language=language)
-                if command.route is Route.HELP
-                else Ignore(route=Route.STOP)
-            )
+            if command.route is Route.HELP:
+                return Respond(to="help", language=language)
+            return Ignore(route=Route.STOP)
         topic = request.text or ("" if UserInputs.of(request) else _THE_THREAD)
-        request, routing = await self._routed(
-            request.replace(text="\n".join([topic, *corrections])), self.latest
-        )
+        request, routing = await self._routed(request.replace(text=topic), self.latest)
         decision = resolve(request, routing, self.latest if routing.intent == "correct" else self.earlier)
         if isinstance(decision, RunChain):
             self._limit_files(len(decision.task.inputs.table_files))  # a thread's tables add up
@@ -62,9 +58,7 @@ class Decider:
         """The router's reading, and the request with any files of the thread that it points at."""
         thread: Sequence[Remark] = ()
         if latest is None:
-            with suppress(
-                Unreadable
-            ):  # here it is only background; where it is a source, it is asked for again
+            with suppress(Unreadable):  # here it is only background; as a source it is asked for again
                 thread = await self.host.remarks()
             if request.addressed and not thread and not request.attachments:  # most likely research
                 self.planner.start(own_words(request))
@@ -81,14 +75,17 @@ class Decider:
             return await self._only_on_the_thread(request, specialist)
         if specialist in _TAKE_NOTES and (inputs or len(request.text.split()) >= _LEAST_NOTES_WORDS):
             routing = await route(self.llm, request, seconds=self.router_timeout)
-            task = task_for(request, routing.model_copy(update={"route": "research"}), None)
+            task = self._new_task(request, routing, "research")
             kind = Kind.NEW if inputs.has_tables else Kind.NOTES
             return task.replace(
                 only=specialist, kind=kind, needs_web=False, inputs=inputs or UserInputs(notes=request.text)
             )
         request, routing = await self._routed(request, None)
         chained = "research" if routing.route in ("direct", "ignore") else routing.route
-        return only_for(task_for(request, routing.model_copy(update={"route": chained}), None), specialist)
+        return only_for(self._new_task(request, routing, chained), specialist)
+
+    def _new_task(self, request: Request, routing: Routing, route: str) -> Task:
+        return task_for(request, routing.replace(route=route, intent="new"), self.earlier)
 
     async def _only_on_the_thread(self, request: Request, specialist: Specialist) -> Task:
         """With no topic it takes the thread's: the work saved in it, or else what people said there."""
@@ -96,16 +93,11 @@ class Decider:
             return only_on(self.earlier, specialist)
         if not await self.host.remarks():
             raise Failure(Phrases()("no_topic"))
-        request, is_notes = (
-            await self._with_the_threads_files(request.replace(text=_THE_THREAD)),
-            specialist in _TAKE_NOTES,
-        )
-        routing = Routing(
-            route="research", uses_thread=True, points_at_names=not is_notes, needs_web=not is_notes
-        )
-        return only_for(task_for(request, routing, None), specialist).replace(
-            kind=Kind.NOTES if is_notes else Kind.NEW
-        )
+        request = await self._with_the_threads_files(request.replace(text=_THE_THREAD))
+        searches = specialist not in _TAKE_NOTES
+        routing = Routing(route="research", uses_thread=True, points_at_names=searches, needs_web=searches)
+        task = only_for(task_for(request, routing, None), specialist)
+        return task if searches else task.replace(kind=Kind.NOTES)
 
     async def _with_the_threads_files(self, request: Request) -> Request:
         """People often ask about a file that someone posted further up. Pictures are passed over."""

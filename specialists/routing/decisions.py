@@ -73,6 +73,15 @@ class Earlier(Record):
     def has_evidence(self) -> bool:
         return bool(self.background.docs)
 
+    @property
+    def used_the_web(self) -> bool:
+        """A rewrite searched nothing itself, but the work behind it may have."""
+        return self.task.needs_web or bool(self.background.searched)
+
+    @property
+    def is_on_tables(self) -> bool:
+        return self.task.inputs.has_tables and not self.used_the_web
+
     def shown(self) -> str:
         """As the router is told of it."""
         spec = self.task.spec

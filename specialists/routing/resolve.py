@@ -23,9 +23,9 @@ from specialists.routing.decisions import (
 )
 from specialists.routing.router import Routing, today
 from specialists.routing.wishes import filter_for, language_for, spec_for
-from specialists.sources.sites import links_in
+from specialists.sources.sites import is_on, links_in
 from specialists.sources.tables.typed import tables_in
-from specialists.task import Background, Kind, SourceFilter, Task, UserInputs
+from specialists.task import Background, Kind, SourceFilter, Task, UserInputs, is_among
 
 _WEEKLY = "0 9 * * 1"
 _UNDERSTOOD_CHARS = 200
@@ -89,12 +89,12 @@ def only_for(task: Task, specialist: Specialist) -> Task:
 
 def only_on(earlier: Earlier, specialist: Specialist) -> Task:
     """`just run the …` on the thread's work: from what was saved, unless the other note taker is wanted."""
-    prior, task = earlier.task, only_for(earlier.task, specialist)
+    task = only_for(earlier.task, specialist)
     if not earlier.has_evidence:
         return task
-    if not takes_other_notes(prior, specialist):
-        return task.replace(kind=Kind.REWRITE)
-    inputs = UserInputs().add_tables_from(prior.inputs)
+    if not takes_other_notes(earlier.task, specialist):
+        return task.replace(kind=Kind.REWRITE, background=earlier.background)
+    inputs = UserInputs().add_tables_from(task.inputs)
     background = earlier.background.replace(notes="")
     return task.replace(kind=Kind.EXTEND, needs_web=False, inputs=inputs, background=background)
 
@@ -107,16 +107,16 @@ def takes_other_notes(task: Task, specialist: Specialist) -> bool:
 
 def watch_for(request: Request, earlier: Earlier | None) -> Task:
     """A scheduled report. It reads the cited pages again, whether or not a search still finds them."""
-    usual = earlier.task if earlier else task_for(request, Routing(route="research"), None)
-    links = dict.fromkeys([*links_in(request.text), *(earlier.cited_pages if earlier else ())])
+    earlier = earlier or Earlier(task=task_for(request, Routing(route="research"), None))
+    usual = earlier.task
+    cited = (url for url in earlier.cited_pages if usual.sources.allows(url, None))
+    spec = usual.spec.replace(question=request.text, today=today(), criteria=())
     return Task(
         route=Route.RESEARCH,
         kind=Kind.WATCH,
-        spec=usual.spec.replace(question=request.text, today=today(), format=Format.SUMMARY, words=None),
-        inputs=UserInputs(links=tuple(links)),
-        background=Background(publishers=earlier.background.publishers.replace(owners={}))
-        if earlier
-        else Background(),
+        spec=spec.replace(format=Format.SUMMARY, words=None),
+        inputs=UserInputs(links=tuple(dict.fromkeys([*links_in(request.text), *cited]))),
+        background=Background(publishers=earlier.background.publishers.replace(owners={})),
         sources=usual.sources,
         time_bound=True,
         meaning=usual.meaning,
@@ -145,31 +145,36 @@ def _without_a_chain(request: Request, routing: Routing, earlier: Earlier | None
 
 
 def _route(routing: Routing, inputs: UserInputs, earlier: Earlier | None) -> Route:
-    prior = earlier.task if earlier else None
     revises = routing.chooses_sources or routing.criteria or routing.drop
-    if routing.route == "direct" or (prior and revises and routing.route == "research"):
-        route = prior.route if prior else Route.RESEARCH
+    if routing.route == "direct" or (revises and routing.route == "research"):
+        route = earlier.task.route if earlier else Route.RESEARCH
     else:
         route = Route(routing.route)
-    is_about_a_table = inputs.has_tables or (prior and prior.inputs.has_tables and not prior.needs_web)
+    is_about_a_table = inputs.has_tables or (earlier and earlier.is_on_tables)
     return Route.ANALYSIS if route is Route.RESEARCH and is_about_a_table else route
 
 
 def _kind(routing: Routing, route: Route, inputs: UserInputs, earlier: Earlier | None) -> Kind:
     if not earlier or routing.intent == "correct" or not earlier.has_evidence:
         return Kind.NEW
-    rows = {name.casefold() for name in earlier.rows}
-    adds_a_row = any(each.name.casefold() not in rows for each in routing.criteria)
-    drops_a_file = not set(routing.drop).isdisjoint(earlier.files)
-    if inputs.needs_reading or routing.uses_thread or routing.chooses_sources or adds_a_row or drops_a_file:
+    adds_a_row = any(not is_among(each.name, earlier.rows) for each in routing.criteria)
+    if inputs.needs_reading or routing.uses_thread or adds_a_row or _loses_sources(routing, inputs, earlier):
         return Kind.EXTEND
     if routing.route == "direct":
-        return (
-            Kind.REWRITE if routing.intent == "rewrite" or routing.drop or routing.criteria else Kind.QUESTION
-        )
+        is_wish = routing.intent == "rewrite" or routing.drop or routing.criteria
+        return Kind.REWRITE if is_wish else Kind.QUESTION
     needs_queries = route is Route.ANALYSIS and earlier.task.inputs.has_tables
     reworks = route in (Route.ANALYSIS, Route.STORY) and not (routing.needs_web or inputs or needs_queries)
     return Kind.REWORK if reworks else Kind.EXTEND
+
+
+def _loses_sources(routing: Routing, inputs: UserInputs, earlier: Earlier) -> bool:
+    """Whether the earlier notes and answer may rest on a site that is unwanted, or a file that is gone."""
+    return (
+        routing.chooses_sources
+        or any(is_on(url, earlier.task.sources.never) for url in earlier.cited_pages)
+        or any(is_among(name, earlier.files) for name in (*routing.drop, *inputs.file_names))
+    )
 
 
 def _continuing(task: Task, routing: Routing, earlier: Earlier) -> Task:
@@ -178,26 +183,31 @@ def _continuing(task: Task, routing: Routing, earlier: Earlier) -> Task:
     task = task.replace(meaning=task.meaning or prior.meaning, time_bound=task.time_bound or prior.time_bound)
     # A file that failed is tried again only if there is nothing else to go on.
     failed = earlier.unreadable if task.inputs or task.needs_web else ()
-    carried = prior.inputs.without({*failed, *task.spec.dropped})
+    carried = prior.inputs.without([*failed, *task.spec.dropped])
     if task.kind is Kind.NEW:
         kept = ("deep", "uses_thread", "points_at_names", "cron", "export")
         inputs = task.inputs.on_top_of(carried)
         return task.replace(
             inputs=inputs, **{name: getattr(task, name) or getattr(prior, name) for name in kept}
         )
-    # What was read is in the background, apart from tables, which are queried afresh.
-    task = task.replace(inputs=task.inputs.add_tables_from(carried), background=earlier.background)
+    background = earlier.background
+    if _loses_sources(routing, task.inputs, earlier):
+        background = background.replace(notes="", answer="")
     if routing.chooses_sources:  # the same ground is searched again, on other sites
-        return task.replace(
-            needs_web=True, background=earlier.background.replace(searched=(), answer="", notes="")
-        )
+        background = background.replace(searched=())
     if task.kind is Kind.QUESTION:
-        return task.replace(
-            spec=task.spec.replace(format=Format.ANSWER, words=None), needs_web=prior.needs_web
-        )
-    if routing.route == "direct":  # a wish searches only for a new row, and only if the earlier work searched
-        return task.replace(needs_web=prior.needs_web and (bool(routing.criteria) or routing.intent == "ask"))
-    return task
+        task = task.replace(spec=task.spec.replace(format=Format.ANSWER, words=None))
+    # What was read is in the background, apart from tables, which are queried afresh.
+    inputs = carried if task.kind in (Kind.REWRITE, Kind.REWORK) else task.inputs.add_tables_from(carried)
+    return task.replace(inputs=inputs, background=background, needs_web=_may_search(task, routing, earlier))
+
+
+def _may_search(follow_up: Task, routing: Routing, earlier: Earlier) -> bool:
+    if routing.chooses_sources or routing.route != "direct":
+        return routing.chooses_sources or routing.needs_web
+    if follow_up.kind is not Kind.REWRITE and routing.intent == "ask":
+        return earlier.used_the_web or (routing.needs_web and not earlier.is_on_tables)
+    return follow_up.kind is Kind.EXTEND and bool(routing.criteria) and earlier.used_the_web  # for a new row
 
 
 def _is_public_meaning(meaning: str) -> bool:

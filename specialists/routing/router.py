@@ -5,12 +5,11 @@ import datetime
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel
-
 from specialists.documents.formats import Format
 from specialists.failures import Failure, OutOfMoney
 from specialists.host import ExportKind
 from specialists.model.llm import LLM
+from specialists.record import Record
 from specialists.request import Remark, Request
 from specialists.task import Criterion
 
@@ -33,7 +32,7 @@ _MESSAGE_CHARS = 4000
 _THREAD_CHARS = 6000
 
 
-class Routing(BaseModel):
+class Routing(Record):
     route: Literal["research", "compare", "analysis", "story", "direct", "ignore"]
     intent: Intent = "new"
     language: str = ""
@@ -48,16 +47,16 @@ class Routing(BaseModel):
     needs_web: bool = True
     uses_thread: bool = False
     points_at_names: bool = False
-    criteria: list[Criterion] = []
+    criteria: tuple[Criterion, ...] = ()
     score: bool = False
-    drop: list[str] = []
+    drop: tuple[str, ...] = ()
     time_bound: bool = False
-    only_sites: list[str] = []
-    never_sites: list[str] = []
-    allow_sites: list[str] = []
+    only_sites: tuple[str, ...] = ()
+    never_sites: tuple[str, ...] = ()
+    allow_sites: tuple[str, ...] = ()
     since: str = ""
     meaning: str = ""
-    meanings: list[str] = []
+    meanings: tuple[str, ...] = ()
     cron: str = ""
     export: ExportKind | None = None
 
@@ -82,7 +81,7 @@ async def route(
         forwarded=said(request.forwarded)[:_MESSAGE_CHARS],
         files="\n".join([*(attachment.name for attachment in request.attachments), *tables]),
         addressed="yes" if request.addressed else "no",
-        message=request.text[:_MESSAGE_CHARS],
+        message="\n".join([request.text[:_MESSAGE_CHARS], *request.corrections]),
     )
     fallback = Routing(route="research" if request.addressed else "ignore")
     try:
@@ -99,12 +98,10 @@ async def route(
 
 
 def said(remarks: Sequence[Remark]) -> str:
-    def shown(remark: Remark) -> str:
-        return " ".join(
-            [f"{remark.author}: {remark.text}", *(f"[file: {a.name}]" for a in remark.attachments)]
-        )
-
-    return "\n\n".join(map(shown, remarks))
+    return "\n\n".join(
+        f"{remark.author}: {remark.text}{''.join(f' [file: {file.name}]' for file in remark.attachments)}"
+        for remark in remarks
+    )
 
 
 def today() -> datetime.date:

@@ -5,11 +5,12 @@ import re
 from contextlib import suppress
 
 from specialists.documents.formats import Format
+from specialists.evidence.terms import mentions
 from specialists.request import Request
 from specialists.routing.decisions import Earlier
 from specialists.routing.router import Routing, today
 from specialists.sources.sites import is_on
-from specialists.task import DEFAULT_AUDIENCE, Criterion, SourceFilter, WritingSpec
+from specialists.task import DEFAULT_AUDIENCE, Criterion, SourceFilter, WritingSpec, is_among
 
 _QUESTION_CHARS = 1500
 _FIELD_CHARS = 200
@@ -20,7 +21,7 @@ _LENGTHS = {"shorter": 0.6, "longer": 1.6}
 def own_words(request: Request) -> str:
     """What may reach a search: the asker's words, and what they forward."""
     forwarded = (remark.text[:_QUESTION_CHARS] for remark in request.forwarded)
-    return "\n".join(filter(None, [request.text[:_QUESTION_CHARS], *forwarded]))
+    return "\n".join(filter(None, [request.text[:_QUESTION_CHARS], *request.corrections, *forwarded]))
 
 
 def spec_for(
@@ -37,13 +38,8 @@ def spec_for(
     prior = earlier.task.spec if earlier else usual
     # A follow-up to a short answer need not be one.
     keeps_format = prior.format is not Format.ANSWER or is_wish or routing.intent == "correct"
-    brought_back = {
-        name.casefold()
-        for name in (*(c.name for c in routing.criteria), *(a.name for a in request.attachments))
-    }
-    still_dropped = (
-        name for name in prior.dropped if not (name.casefold() in words.casefold() and not is_wish)
-    )
+    brought_back = [each.name for each in routing.criteria] + [each.name for each in request.attachments]
+    dropped = [*(name for name in prior.dropped if is_wish or not mentions(words, name)), *routing.drop]
     return WritingSpec(
         question=prior.question if is_wish else f"{prior.question[-2 * _QUESTION_CHARS :]}\n{words}".strip(),
         wishes=(*prior.wishes, words) if is_wish else (),
@@ -57,9 +53,7 @@ def spec_for(
         framework=routing.framework[:_FIELD_CHARS] or prior.framework,
         criteria=_criteria(routing, earlier),
         score=routing.score or prior.score,
-        dropped=tuple(
-            name for name in (*still_dropped, *routing.drop) if name.casefold() not in brought_back
-        ),
+        dropped=tuple(name for name in dropped if not is_among(name, brought_back)),
     )
 
 
@@ -84,7 +78,7 @@ def filter_for(routing: Routing, prior: SourceFilter) -> SourceFilter:
     )
 
 
-def _sites(names: list[str]) -> tuple[str, ...]:
+def _sites(names: tuple[str, ...]) -> tuple[str, ...]:
     domains = (re.sub(r"^\w+://|^\*\.|/$", "", name.strip().lower()) for name in names)
     return tuple(domain if "." in domain else f"{domain}.com" for domain in domains if domain)
 
