@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from instructions import Instructions
 from specialists.failures import OutOfMoney, Unreadable
 from specialists.model.failures import Unavailable
-from specialists.model.prompt import Prompt
+from specialists.model.llm import LLM
 from specialists.search.claude import fetch_through_claude
 from specialists.search.hits import SearchFailed, SearchOff, date_of
 from specialists.search.searcher import open_search
@@ -15,16 +16,13 @@ from specialists.settings import WebSettings
 from tests.standins.claude import Claude
 from tests.standins.corpus import Page
 
-PROMPT = Prompt("search", "# Search", "Tell me about Acme", max_tokens=300, fast=True)
 ACME, BLOG, FORUM = "https://acme.example/", "https://blog.example/acme", "https://old.forum.example/acme"
 PAGES = [Page(url, "Acme", "Acme makes anvils.") for url in (ACME, BLOG, FORUM)]
 
 
 @pytest.fixture
 def claude(serve):
-    claude = serve(Claude(corpus=PAGES))
-    claude.behave("search", lambda *_: "Acme anvils")
-    return claude
+    return serve(Claude(corpus=PAGES))
 
 
 @pytest.fixture
@@ -37,30 +35,30 @@ def either_service(request):
     request.getfixturevalue(request.param)
 
 
-async def search(model, only=(), never=(), on_query=lambda _: None):
+async def search(model, only=(), never=(), query="Acme anvils"):
     async with open_search(WebSettings()) as searcher:
-        return await searcher.search(model, PROMPT, only, never, on_query)
+        return await searcher.search(LLM(model, Instructions()), query, only, never)
+
+
+async def fetch(model):
+    return await fetch_through_claude(LLM(model, Instructions()), ACME)
 
 
 def addresses(hits):
     return {hit.url for hit in hits}
 
 
-async def test_the_model_writes_the_query_and_hits_come_back(either_service, claude, open_model):
-    queries = []
+async def test_the_query_is_searched_as_it_is_and_hits_come_back_ranked(either_service, claude, open_model):
     claude.tools.ages[ACME] = "2026-05-21T00:00:00"
-    hits = await search(await open_model(), on_query=queries.append)
-    assert queries == claude.queries == ["Acme anvils"]
+    hits = await search(await open_model())
+    assert claude.queries == ["Acme anvils"]
+    assert [hit.rank for hit in hits] == [1, 2, 3]
     assert {hit.url: hit.date for hit in hits} == {ACME: datetime.date(2026, 5, 21), BLOG: None, FORUM: None}
 
 
-@pytest.mark.parametrize(("query", "searched"), [("NONE", []), ("zeppelins", ["zeppelins"])])
-async def test_declining_or_finding_nothing_is_no_failure(
-    either_service, claude, open_model, query, searched
-):
-    claude.behave("search", lambda *_: query)
-    assert await search(await open_model()) == []
-    assert claude.queries == searched
+async def test_finding_nothing_is_no_failure(either_service, claude, open_model):
+    assert await search(await open_model(), query="zeppelins") == []
+    assert claude.queries == ["zeppelins"]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +79,7 @@ async def test_sites_are_chosen_and_the_operators_block_always_holds(
 
 
 async def test_hits_come_before_the_call_is_over_and_its_cost_after(serve, open_model):
-    serve(Claude(corpus=PAGES, profile="claude")).behave("search", lambda *_: "Acme")
+    serve(Claude(corpus=PAGES, profile="claude"))
     model = await open_model()
     assert len(await search(model)) == 3
     assert model.meter.entries == []
@@ -102,7 +100,7 @@ async def test_a_cancelled_search_ends_its_call(claude, open_model):
     assert asyncio.all_tasks() == before
 
 
-@pytest.mark.parametrize("fault", ["search_error", "pause_turn", "overloaded"])
+@pytest.mark.parametrize("fault", ["search_error", "pause_turn", "overloaded", "no_search"])
 async def test_passing_trouble_costs_one_search(claude, open_model, fault):
     claude.fail(fault)
     model = await open_model()
@@ -124,6 +122,7 @@ async def test_a_stream_that_breaks_after_its_results_is_not_paid_for_twice(clau
     [
         ("search_error", "too_many_requests", SearchFailed, "too many requests", 3),
         ("search_error", "query_too_long", SearchFailed, "query too long", 1),
+        ("no_search", None, SearchFailed, "unavailable", 3),
         ("search_off", None, SearchOff, "SPECIALISTS_SEARXNG_URL", 1),
         ("pause_turn", None, Unavailable, "kept pausing", 4),
     ],
@@ -146,17 +145,15 @@ async def test_searxng_says_why_it_failed(searxng, claude, open_model, fault, ad
 
 
 async def test_a_query_gives_searxng_no_orders(searxng, claude, open_model):
-    claude.behave("search", lambda *_: "!!g Acme\nI hope that helps.")
-    await search(await open_model())
-    assert claude.queries == ["g Acme"]
+    await search(await open_model(), query="!!g Acme")
+    assert (claude.queries, claude.calls) == (["g Acme"], [])
 
 
-async def test_a_recorded_search_gives_its_query_hits_and_final_usage(replay, open_model):
+async def test_a_recorded_search_gives_its_hits_and_final_usage(replay, open_model):
     replay("search_citations.sse")
-    model, queries = await open_model(), []
-    hits = await search(model, on_query=queries.append)
+    model = await open_model()
+    hits = await search(model)
     await model.meter.settle()
-    assert [query.split()[0] for query in queries] == ["latest"]
     assert hits[0].title == "Ruby 3.4.7 Released | Ruby"
     assert hits[0].date == datetime.date(2025, 10, 7)
     assert [(entry.input_tokens, entry.searches) for entry in model.meter.entries] == [(9447, 1)]
@@ -169,7 +166,7 @@ async def test_longer_recorded_turns_give_their_first_results(replay, open_model
 
 
 async def test_a_page_is_fetched_through_claude(claude, open_model):
-    assert "Acme makes anvils." in await fetch_through_claude(await open_model(), "# Fetch", ACME)
+    assert "Acme makes anvils." in await fetch(await open_model())
 
 
 @pytest.mark.parametrize(
@@ -178,15 +175,15 @@ async def test_a_page_is_fetched_through_claude(claude, open_model):
 async def test_a_failed_fetch_loses_one_page_unless_money_ran_out(claude, open_model, fault, failure):
     claude.fail(fault)
     with pytest.raises(failure):
-        await fetch_through_claude(await open_model(), "# Fetch", ACME)
+        await fetch(await open_model())
 
 
 async def test_recorded_fetches(replay, open_model):
     replay("fetch_ok.json", "fetch_error.json")
     model = await open_model()
-    assert (await fetch_through_claude(model, "# Fetch", ACME)).startswith("Pydantic AI\nGenAI Agent")
+    assert (await fetch(model)).startswith("Pydantic AI\nGenAI Agent")
     with pytest.raises(Unreadable, match="unavailable"):
-        await fetch_through_claude(model, "# Fetch", ACME)
+        await fetch(model)
 
 
 def test_ages_become_dates():

@@ -84,3 +84,11 @@ async def test_under_other_peoples_messages_it_takes_the_thread(talk):
 async def test_with_nothing_to_work_on_it_asks_for_a_topic(talk):
     with pytest.raises(Failure, match="Tell me what to work on"):
         await talk.ask("just run the researcher")
+
+
+async def test_the_writers_saved_document_still_says_who_wrote_it(talk):
+    before = await talk.ask("Tell me about spaced repetition")
+    after = await talk.ask("just run the writer")
+
+    assert after["findings"] == before["findings"]
+    assert "Writer · " in after["text"]

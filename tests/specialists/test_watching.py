@@ -64,7 +64,7 @@ async def test_pages_that_have_not_changed_cost_no_specialist_and_the_thread_doe
         assert "Nothing has changed" in (await talk.ask("Tell me about Notion", watch=True))["text"]
 
     assert not claude.calls_of("researcher")
-    assert len(talk.dossier.turns) == 2
+    assert len(talk.state.turns) == 2
 
 
 async def test_a_watch_reads_the_page_that_it_was_given_and_says_when_it_cannot(talk_about):
@@ -86,7 +86,7 @@ async def test_a_watch_searches_for_the_subjects_that_a_file_named(talk, claude,
     claude.calls.clear()
     await talk.ask("compare the vendors in this file", watch=True)
 
-    assert "Notion, Obsidian" in claude.calls_of("search")[0].material
+    assert {"Notion", "Obsidian"} <= {call.reply.split()[0] for call in claude.calls_of("search")}
 
 
 async def report(talk, text, old, new):
@@ -108,7 +108,7 @@ async def test_a_follow_up_knows_what_a_report_found_changed(watching, follow_up
     await report(watching, NEW, "$55", "$65")
     await watching.ask(follow_up)
 
-    given = watching.claude.calls_of("writer")[-1].material
+    given = watching.claude.calls_of("writer")[-1].material.partition("</documents>")[0]
     assert "$65" in given
     assert "$55" not in given
 
@@ -137,3 +137,13 @@ async def test_a_cited_page_that_cannot_be_read_is_named(talk_about):
     assert f"Could not read: {URL}" in (await talk.ask("Tell me about Acme", watch=True))["text"].replace(
         "\\", ""
     )
+
+
+async def test_a_site_that_is_banned_later_is_no_longer_watched(talk_about):
+    talk = await talk_about({URL: f"# Acme\n{OLD}", "https://reviews.example/acme": f"# Acme review\n{NEW}"})
+    await talk.ask("Tell me about Acme")
+    await talk.ask("I don't trust reviews.example")
+    talk.web.log.clear()
+    await talk.ask("Tell me about Acme", watch=True)
+
+    assert talk.web.requested == [URL]

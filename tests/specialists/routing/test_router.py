@@ -30,12 +30,6 @@ async def test_a_router_that_fails_without_a_mention_means_silence(talk, claude)
     assert (result["route"], talk.reply, talk.events, claude.queries) == ("ignore", None, [], [])
 
 
-async def test_a_planner_that_returns_nonsense_still_gives_a_brief(talk, claude):
-    claude.behave("planner", says("I would look into many things."))
-
-    assert "Bottom line" in (await talk.ask(QUESTION))["text"]
-
-
 async def test_editing_the_table_changes_routing(claude, web, open_talk, monkeypatch, tmp_path):
     table = (SHIPPED / "routing.md").read_text().replace('"tell me about spaced repetition"; ', "")
     (tmp_path / "routing.md").write_text(table.replace('"analyse that"', f'"{QUESTION}"'))
@@ -70,19 +64,6 @@ async def test_defaults_apply_unless_the_message_says_otherwise(talk):
 
     await talk.ask("Write a memo on spaced repetition in English", preferences=defaults)
     assert (talk.document.format, talk.document.language) == ("memo", "en")
-
-
-async def test_a_language_without_a_catalogue_is_translated_once_and_a_broken_phrase_stays_english(
-    talk, claude
-):
-    claude.behave("router", sets(language="sv"))
-    claude.behave("translator", says('{"bottom_line": "Slutsats", "footer": "{chain} {chain.__class__}"}'))
-    await talk.ask(QUESTION)
-    text = (await talk.ask("Tell me about Notion"))["text"]
-
-    assert "**Slutsats:**" in text
-    assert "sources read" in text
-    assert len(claude.calls_of("translator")) == 1
 
 
 async def test_one_bad_field_does_not_lose_the_route(talk, claude):

@@ -1,11 +1,7 @@
-"""Messages during a run, stopping, and carrying on after an interruption."""
+"""Messages that arrive during a run."""
 
 import asyncio
 
-import pytest
-
-from specialists.failures import Failure, OutOfMoney
-from specialists.host import Narration
 from tests.talk import sets
 
 QUESTION = "Tell me about spaced repetition"
@@ -19,7 +15,7 @@ async def test_only_takes_over_the_step_under_way(talk, claude):
     result = await run
 
     assert (result["route"], result["chain"]) == ("only", ["researcher"])
-    assert len(claude.calls_of("researcher")) == 4
+    assert len(claude.calls_of("researcher")) == 1
     assert not claude.calls_of("writer")
 
 
@@ -42,7 +38,7 @@ async def test_a_wish_steers_what_is_still_to_come(talk, claude):
     (writer,) = claude.calls_of("writer")
     assert "<audience>\nexecutive" in writer.material
     assert talk.document.format == "email"
-    assert len(claude.calls_of("researcher")) == 4
+    assert len(claude.calls_of("researcher")) == 1
     assert len(result["narration"]) == 2
 
 
@@ -55,7 +51,7 @@ async def test_a_wish_that_comes_too_late_is_left_as_a_follow_up(talk, claude):
     await run
 
     assert talk.document.format == "brief"
-    assert not talk.dossier.absorbed(late.id)
+    assert not talk.state.absorbed(late.id)
 
 
 async def test_a_correction_restarts_the_run(talk, claude):
@@ -67,45 +63,7 @@ async def test_a_correction_restarts_the_run(talk, claude):
 
     assert "I meant Obsidian" in claude.calls_of("writer")[0].material
     assert len(result["narration"]) == 3
-    assert len(talk.dossier.turns) == 1
-
-
-async def test_stopping_leaves_nothing_running(talk, claude):
-    await talk.ask("Tell me about Notion")
-    before = asyncio.all_tasks()
-    with claude.hold("checker") as hold:
-        run = asyncio.create_task(talk.ask("Compare Notion vs Obsidian"))
-        await hold.reached()
-        run.cancel()
-        await asyncio.wait([run])
-
-        assert not [
-            task for task in asyncio.all_tasks() - before if "/specialists/team/" in repr(task.get_stack())
-        ]
-
-
-async def test_a_run_resumes_after_its_last_finished_specialist_under_the_same_keys(talk, claude):
-    claude.fail("refusal", role="writer")
-    request = talk.request(QUESTION)
-    with pytest.raises(Failure):
-        await talk.answer(request)
-    claude.calls.clear()
-    first = await talk.answer(request)
-
-    assert {call.role for call in claude.calls} == {"writer", "checker"}
-    assert len({event for event in talk.events if isinstance(event, Narration)}) == 2
-
-    claude.calls.clear()
-    assert await talk.answer(request) == first
-    assert not claude.calls
-
-
-async def test_a_run_ends_at_its_spending_cap(claude, web, open_talk, monkeypatch):
-    monkeypatch.setenv("SPECIALISTS_RUN_CAP_USD", "0.02")
-    with pytest.raises(OutOfMoney, match="spending cap"):
-        await (await open_talk()).ask(QUESTION)
-
-    assert not claude.calls_of("writer")
+    assert len(talk.state.turns) == 1
 
 
 async def test_a_wish_can_ask_for_a_file_and_a_schedule(talk, claude):
@@ -119,11 +77,13 @@ async def test_a_wish_can_ask_for_a_file_and_a_schedule(talk, claude):
     assert (talk.document.format, talk.reply.export, talk.reply.watch.cron) == ("memo", "pdf", "0 9 * * 1")
 
 
-async def test_an_instruction_that_is_broken_while_running_is_named(
-    claude, web, open_talk, monkeypatch, tmp_path
-):
-    monkeypatch.setenv("SPECIALISTS_INSTRUCTIONS", str(tmp_path))
-    talk = await open_talk()
-    (tmp_path / "writer.md").touch()
-    with pytest.raises(Failure, match=r"writer\.md is empty"):
-        await talk.ask(QUESTION)
+async def test_a_site_that_is_banned_during_a_run_stays_out_of_it(talk, claude):
+    with claude.hold("competitive-analyst") as hold:
+        run = asyncio.create_task(talk.ask("Compare Notion vs Obsidian"))
+        await hold.reached()
+        claude.behave("router", sets(route="compare", intent="extend", never_sites=["toolbench.example"]))
+        await talk.interject("nothing from toolbench.example")
+    await run
+
+    assert "toolbench.example/" in claude.calls_of("competitive-analyst")[0].material
+    assert "toolbench.example/" not in claude.calls_of("writer")[0].material

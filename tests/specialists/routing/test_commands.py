@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evals
-from specialists.routing.commands import Command, recognise
 from specialists.roster import Route, Specialist
+from specialists.routing.commands import Command, recognise
 from tests.mutations import half
 
 COMMANDS = {Route.ONLY, Route.STOP, Route.HELP}
