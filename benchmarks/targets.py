@@ -130,17 +130,17 @@ def _of_kind(
 
 
 def _in_slack(cases: Sequence[Case]) -> tuple[dict[Case, Seen], list[float]]:
-    """What each question's thread showed, and the seconds from each route to the first reply."""
+    """What each question's thread showed, and the seconds from each route to the first reply.
+
+    They are asked one at a time, as the peers are: threads share Slack's allowance of updates.
+    """
     seen: dict[Case, Seen] = {}
     delays = []
     for conditions in dict.fromkeys(case.conditions for case in cases):
-        alike = [case for case in cases if case.conditions == conditions]
         with workspace(conditions) as rig:
-            questions = [replace(case, follow_up="") for case in alike]
-            threads = staggered(partial(through_slack, rig), questions, _SECONDS_APART)
-            routed = [call.end for call in rig.claude.calls_of("router")[-len(alike) :]]
-        seen |= zip(alike, threads, strict=True)
-        delays += [each.asked + each.before - end for each, end in zip(threads, routed, strict=True)]
+            for case in (each for each in cases if each.conditions == conditions):
+                seen[case] = thread = through_slack(rig, replace(case, follow_up=""))
+                delays.append(thread.asked + thread.before - rig.claude.calls_of("router")[-1].end)
     return seen, delays
 
 
