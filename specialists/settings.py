@@ -124,4 +124,7 @@ class ResearchSettings(Settings):
     context_chars: int = Field(
         56_000, gt=500, description="Text from the web, and as much of your own, that one call is given."
     )
+    whole_chars: int = Field(
+        6_000_000, gt=0, description="Your own text that one run reads whole. Any more is only searched."
+    )
     from_memory: bool = Field(True, description="Whether an answer may give facts from memory, marked so.")

@@ -98,11 +98,11 @@ class Slack:
             while seconds := await allowance.take(self._store):  # noqa: ASYNC110 (other processes share it)
                 await asyncio.sleep(seconds)
 
-    async def has_turn(self, method: str, channel: str | None = None) -> bool:
-        """Take a turn if there is one to spare. Half of an allowance is kept for calls that must be made."""
+    async def has_turn(self, method: str, channel: str | None = None, share: float = 0.5) -> bool:
+        """Take a turn from that share of the allowance. The rest is kept for calls that matter more."""
         allowance = _allowance(method, channel)
         if method != "reactions.add":
-            allowance = replace(allowance, limit=allowance.limit // 2)
+            allowance = replace(allowance, limit=int(allowance.limit * share))
         return not await allowance.take(self._store)
 
     async def send(self, method: str, **arguments: Any) -> Json:

@@ -115,7 +115,10 @@ class Narrator:
 
     async def _update(self) -> None:
         slack = self._poster.slack
-        if not await slack.has_turn("chat.update"):
+        # Under load, the answer's first paragraph still gets through when lists of pages don't.
+        if not await slack.has_turn(
+            "chat.update", share=0.6 if self._progress and self._progress.preview else 0.3
+        ):
             self._progressed.set()
             return
         await self._record.confirm()

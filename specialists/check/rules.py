@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from specialists.check.addresses import has_link, invented_addresses
 from specialists.check.evidence import Evidence
@@ -28,6 +28,7 @@ class Examined:
     own_figures: tuple[str, ...] = ()  # in no source: assumed, here or earlier, or in code
     results: tuple[str, ...] = ()  # of its sums
     with_sums: str = ""  # the text with every formula, if `shown` has only the result of some
+    is_header: bool = False  # of a table
 
 
 @dataclass
@@ -51,7 +52,8 @@ class Rules:
         ]
         # First, since a heading rests on what is cited below it.
         self.cited_docs |= {each.doc for _, cited in citing for each in cited if self.evidence.has(each)}
-        return [self._examine(passage, cited) for passage, cited in citing]
+        headers = {at - 1 for at, passage in enumerate(passages) if passage.is_under_header}
+        return [replace(self._examine(*pair), is_header=at in headers) for at, pair in enumerate(citing)]
 
     def _examine(self, passage: Passage, cited: tuple[Excerpt, ...]) -> Examined:
         evidence = self.evidence

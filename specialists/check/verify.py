@@ -107,5 +107,9 @@ def _verdict(passage: Examined, said: Sequence[tuple[str, str]]) -> Verdict:
         return Partly(reason)
     if passage.cited:
         return Supported() if word == "supported" else NotAFact()
-    needs_no_citation = passage.shown.kind in ("heading", "code") or MEMORY in passage.shown.marks.values()
+    needs_no_citation = (
+        passage.is_header
+        or passage.shown.kind in ("heading", "code")
+        or MEMORY in passage.shown.marks.values()
+    )
     return NotAFact() if word == "reasoning" or needs_no_citation else NoEvidence("it cites no lines")

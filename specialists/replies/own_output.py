@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from specialists.agents.formatter import Findings
 from specialists.check.addresses import without_addresses
+from specialists.documents.document import Unread
 from specialists.documents.layout import unread_blocks
 from specialists.documents.page import Block, Heading, Items, Note, Page, Paragraph, Span, Table, Text, plain
 from specialists.documents.references import References
@@ -23,7 +24,7 @@ Quotes = Callable[[str, str], Iterable[Quote]]  # from some marks, and the line 
 
 
 def own_output(turn: Turn, library: Library, phrases: Phrases) -> Reply:
-    notes, specialist = turn.outputs.notes, turn.task and turn.task.only
+    sources, notes, specialist = turn.outputs.sources, turn.outputs.notes, turn.task and turn.task.only
     assert notes
     assert specialist
     references = References(phrases)
@@ -31,7 +32,9 @@ def own_output(turn: Turn, library: Library, phrases: Phrases) -> Reply:
         output = _notes(notes, library, phrases, references)
     else:
         output = _on_findings(turn, specialist, phrases, references)
-    blocks = [*output, *references.blocks(), *unread_blocks(notes.found.unread, phrases)]
+    failed = (each.query.title for each in (sources.computed if sources else ()) if not each.result)
+    uncomputed = (Unread(name=without_addresses(title), reason=phrases("uncomputed")) for title in failed)
+    blocks = [*output, *references.blocks(), *unread_blocks([*notes.found.unread, *uncomputed], phrases)]
     unchecked = Note(text=phrases("unchecked", specialist=phrases(specialist)))
     return Reply(kind="notes", page=Page(blocks=(*blocks, unchecked)), language=turn.language)
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from specialists.documents.wording import Phrases
 from specialists.evidence import excerpts
@@ -27,6 +28,15 @@ class Context:
     report: Callable[[Progress], None]
 
     async def in_parts(self, docs: Sequence[int]) -> list[str]:
-        """The whole of the documents, as a model is shown them, in parts that each fit one call."""
-        parts = await asyncio.to_thread(excerpts.in_parts, self.library, docs, self.settings.context_chars)
+        """The documents that are read whole, as a model is shown them, in parts that each fit one call."""
+        too_long = self.too_long(docs)
+        whole = [doc for doc in docs if doc not in too_long]
+        parts = await asyncio.to_thread(excerpts.in_parts, self.library, whole, self.settings.context_chars)
         return [excerpts.show(self.library, part) for part in parts]
+
+    def too_long(self, docs: Sequence[int]) -> list[int]:
+        """Those that are past the limit on what is read whole. The shortest are read first."""
+        sizes = {doc: self.library.size(self.library.whole(doc)) for doc in docs}
+        ordered = sorted(docs, key=sizes.__getitem__)
+        totals = accumulate(sizes[doc] for doc in ordered)
+        return [doc for doc, total in zip(ordered, totals, strict=True) if total > self.settings.whole_chars]

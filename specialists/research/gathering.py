@@ -50,7 +50,11 @@ async def gather(context: Context, task: Task) -> Sources:
     own = [context.library.add(text) for text in brought]
     kept = [doc for doc in task.background.docs if _still_counts(context.library[doc], task, brought)]
     names, criteria = await _pointed_at(context, task, own)
-    searching = Searching(context, task.sources, Found(docs=(*kept, *own)))
+    too_long = context.too_long([doc for doc in (*kept, *own) if context.library[doc].is_own])
+    unread = (
+        Unread(name=context.library[doc].title, reason=context.phrases("read_in_part")) for doc in too_long
+    )
+    searching = Searching(context, task.sources, Found(docs=(*kept, *own), unread=tuple(unread)))
     work = [searching.read_links(task.inputs.links)]
     first_draft(context, task)
     if task.needs_web:

@@ -132,7 +132,6 @@ async def test_the_reader_is_told_what_could_not_be_computed(talk, claude, sales
     assert "Cost of 40 seats · The result would depend on 40" in evidence
 
 
-@pytest.mark.xfail(reason="`own_output` does not yet name the queries that failed", strict=False)
 async def test_the_data_analyzer_alone_says_what_could_not_be_computed(talk, claude, sales):
     fails_twice(claude, "Seat costs")
     result = await talk.ask("just run the data analyzer on this table", files=[sales])

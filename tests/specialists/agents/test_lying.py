@@ -140,7 +140,7 @@ async def test_an_invented_address_is_refused(liars, lie):
 async def test_an_invented_figure_that_is_let_through_is_marked_wherever_it_is_shown(liars, lie):
     for shown in await places(liars, lie):
         if "499" in shown.replace("`", ""):
-            assert re.search(r"assumptions: .*499|\$499 \(from memory\)", shown)
+            assert re.search(r"as needed: .*499|\$499 \(from memory\)", shown)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ async def test_an_assumption_does_not_become_a_fact_by_being_mended(acme, first,
     acme.claude.behave("mend", mends(first, f"{figure} [1:2]"))
     page, lead, *previews = await places(acme, f"It costs {first}.")
 
-    assert all(f"assumptions: {figure}" in shown for shown in (page, lead))
+    assert all(f"as needed: {figure}" in shown for shown in (page, lead))
     assert not previews
 
 

@@ -60,7 +60,7 @@ async def test_a_stated_assumption_needs_no_note_and_any_other_figure_of_its_own
     shown = (await acme.written(f"{text} Keep $700 spare [assumed]."))["text"]
 
     assert "35 × $55 = $1,925" in shown
-    assert "suggestions or assumptions: $700*" in shown
+    assert "adjust as needed: $700*" in shown
 
 
 @pytest.mark.parametrize(
@@ -234,3 +234,27 @@ async def test_a_writer_that_loops_is_not_paid_for_without_end(acme):
         await acme.written(paragraphs(3000))
 
     assert len(acme.claude.calls_of("checker")) < 60
+
+
+async def test_a_sum_that_shows_only_its_result_is_checked_whole_and_stands_in_evidence(acme):
+    result = await acme.written("A year of Acme comes to {{= $55 × 12}} a seat [1:2].")
+
+    assert "comes to $660 a seat" in result["text"]
+    assert "$55 × 12 = $660" in acme.claude.calls_of("checker")[0].material
+    assert acme.document.sums == ("A year of Acme comes to $55 × 12 = $660 a seat.",)
+
+
+async def test_the_first_draft_reaches_the_writer_and_is_no_evidence(acme):
+    acme.claude.behave("drafter", says("Acme has 4,990 customers."))
+    result = await acme.written("Acme is a help desk [1:1].\n\nAcme has 4,990 customers [1:1].")
+
+    assert "4,990" in acme.claude.calls_of("writer")[0].material
+    assert "4,990" not in result["text"]
+
+
+async def test_a_note_to_the_sender_says_itself_what_is_from_memory(acme):
+    text = "Acme is a help desk [1:1].\n\n---\n\nAcme was founded in 2011 [memory]."
+    result = await acme.written(text, "Write an email about Acme")
+
+    assert "2011 (from memory)." in result["text"]
+    assert "before you pass this on" not in result["text"]

@@ -13,9 +13,18 @@ QUOTES = (
 
 
 def test_a_formula_is_shown_with_its_result():
+    shown = "A year is 40 × $55 × 12 = $26,400 in all."
+
     assert evaluate_formulas("A year is {{40 × $55 × 12}} in all.", QUOTES, "en") == Worked(
-        "A year is 40 × $55 × 12 = $26,400 in all.", "A year is … $26,400 in all.", ("$26,400",)
+        shown, shown, "A year is … $26,400 in all.", ("$26,400",)
     )
+
+
+def test_a_formula_that_starts_with_an_equals_sign_shows_the_reader_only_its_result():
+    worked = evaluate_formulas("A year is {{= 40 × $55 × 12}} in all.", QUOTES, "en")
+
+    assert worked.for_reader == "A year is $26,400 in all."
+    assert worked.text == "A year is 40 × $55 × 12 = $26,400 in all."
 
 
 @pytest.mark.parametrize(

@@ -143,5 +143,5 @@ def test_no_markup_carries_an_address_or_an_unmarked_figure_past_the_rules(markd
 
     assert "evil" not in shown
     assert "$499" not in shown or re.search(
-        r"\$499.*\(from memory\)|\(from memory\).*\$499|assumptions: .*499", shown
+        r"\$499.*\(from memory\)|\(from memory\).*\$499|as needed: .*499", shown
     )

@@ -207,3 +207,17 @@ async def test_a_file_that_was_posted_further_up_is_read(talk, tmp_path):
     talk.host.thread = [Remark(author="A colleague", text="", attachments=(attached(tmp_path / "pilot.md"),))]
 
     assert "8,400" in (await talk.ask("turn this thread into a memo"))["text"]
+
+
+async def test_text_past_the_limit_is_only_searched_and_the_answer_says_so(
+    claude, web, open_talk, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SPECIALISTS_WHOLE_CHARS", "5000")
+    (tmp_path / "long.md").write_text("\n\n".join(filler(page, 0) for page in range(3000)))
+    (tmp_path / "short.md").write_text("The penalty for leaving early is 7,300 euros.")
+    talk = await open_talk()
+    result = await talk.ask("What is the penalty in this file?", files=sorted(tmp_path.glob("*.md")))
+
+    assert [each["name"] for each in result["unread"]] == ["long.md"]
+    assert "only the sections that match the question" in result["text"]
+    assert not claude.calls_of("reader")

@@ -138,7 +138,9 @@ class Claude:
             "\n\n".join(block.get("text", "") for block in blocks_of(content))
             for content in (body.get("system", ""), first["content"])
         )
-        self.calls.append(Call(role_of(system, material), body.get("model"), time.time(), system, material, body))
+        self.calls.append(
+            Call(role_of(system, material), body.get("model"), time.time(), system, material, body)
+        )
         return self.calls[-1]
 
     def _admit(self, call):

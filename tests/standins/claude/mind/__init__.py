@@ -13,7 +13,9 @@ from tests.standins.claude.mind.words import first
 ROLES = {
     "router": router.route,
     "planner": planner.plan,
-    "drafter": lambda task: " ".join(["This is a line of a draft from memory."] * 50),  # as long as a real one
+    "drafter": lambda task: " ".join(
+        ["This is a line of a draft from memory."] * 50
+    ),  # as long as a real one
     "search": lambda task: task["query"] or task.material,
     "fetch": lambda task: first(r"(https?://\S+)", task.material) or "NONE",
     "names": lambda task: "\n".join(researcher.names(task, task["wanted"])) or "NONE",
