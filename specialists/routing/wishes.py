@@ -4,7 +4,7 @@ import datetime
 import re
 from contextlib import suppress
 
-from specialists.documents.formats import Format
+from specialists.documents.formats import WORDS, Format
 from specialists.evidence.terms import mentions
 from specialists.request import Request
 from specialists.routing.decisions import Earlier
@@ -85,8 +85,11 @@ def _sites(names: tuple[str, ...]) -> tuple[str, ...]:
 
 def _words(routing: Routing, prior: WritingSpec, earlier: Earlier | None) -> int | None:
     words = routing.words if routing.words and routing.words > 0 else None
-    if not words and routing.length and not routing.format:
-        words = round(((earlier and earlier.words) or prior.word_limit) * _LENGTHS[routing.length])
+    if not words and routing.length:
+        so_far = (
+            WORDS[routing.format][1] if routing.format else (earlier and earlier.words) or prior.word_limit
+        )
+        words = round(so_far * _LENGTHS[routing.length])
     if words:
         return min(max(words, _LEAST_WORDS), _MOST_WORDS)
     return None if routing.format else prior.words

@@ -17,7 +17,7 @@ from specialists.sources.text import Line, SourceText
 from specialists.task import Criterion, Kind, Task
 
 _TOKENS_PER_WORD, _TOKENS_FOR_CODE_AND_TABLES = 4, 4000
-_MARGIN = 0.9  # models overshoot
+_MARGIN = 0.93  # models overshoot
 _APPROACHES = {
     Kind.EXTEND: "extend",
     Kind.ASIDE: "extend",

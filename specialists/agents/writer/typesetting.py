@@ -13,7 +13,7 @@ from specialists.documents.passages import MEMORY, Passage, Sentence, lead_ins, 
 from specialists.documents.references import References
 from specialists.documents.wording import Phrases
 from specialists.evidence.citations import cited_lines
-from specialists.evidence.findings import Finding
+from specialists.evidence.findings import Finding, Quote
 from specialists.evidence.library import Library
 from specialists.evidence.trust import Publishers, finding_of
 
@@ -54,19 +54,21 @@ class Typesetter:
             near = [*before.sentences, *passage.sentences, *after.sentences]
             label = () if at < sent_on else self._memory_label(near)
             fillings = {sign: label for sign, mark in passage.marks.items() if mark == MEMORY}
+            cited: dict[str, list[Quote]] = {}
             for sentence in passage.sentences:
                 # A cell is about its column, or else its row. A sentence is about what it names.
                 labels = [cells[0], *header[sentence.column :][:1]] if sentence.column else []
                 places = [*labels[::-1], sentence.text, passage.text, heading]
                 claim = " · ".join(filter(None, [*labels, sentence.text]))
-                fillings |= self._links(sentence, claim, places)
+                cited |= self._quotes(sentence, claim, places)
                 if MEMORY in sentence.marks.values():
                     is_for_row = passage.kind == "row" and not sentence.column
                     self.from_memory.append(" · ".join(cells) if is_for_row else claim)
                     self._unlabelled += self.from_memory[-1:] if at < sent_on else []
+            fillings |= self._links(cited)
             yield passage, [_fill(cell, fillings) for cell in passage.cells]
 
-    def _links(self, sentence: Sentence, claim: str, places: Sequence[str]) -> dict[str, Text]:
+    def _quotes(self, sentence: Sentence, claim: str, places: Sequence[str]) -> dict[str, list[Quote]]:
         cited = {
             sign: [
                 self.library.quote(lines, by_its_subject=self.publishers.is_by_subject(lines.doc, *places))
@@ -77,7 +79,16 @@ class Typesetter:
         }
         if quotes := list(chain(*cited.values())):
             self.findings.append(finding_of(self.first_finding + len(self.findings), claim, quotes))
-        return {sign: self._references.marks(quotes) for sign, quotes in cited.items()}
+        return cited
+
+    def _links(self, cited: dict[str, list[Quote]]) -> dict[str, Text]:
+        """One link for each source that a passage cites, where it last does. Evidence has every quote."""
+        self._references.marks(chain(*cited.values()))  # numbered as they are first cited
+        last = {quote.source: sign for sign, quotes in cited.items() for quote in quotes}
+        return {
+            sign: self._references.marks(quote for quote in quotes if last[quote.source] == sign)
+            for sign, quotes in cited.items()
+        }
 
     def _memory_label(self, near: Sequence[Sentence]) -> Text:
         """Nothing if the Writer owns up there, which "Redis reads from memory" does not."""
