@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import genai_prices
 
-from specialists.model.transcript import CHARACTERS_PER_TOKEN
+from specialists.model.client import CHARACTERS_PER_TOKEN
 from specialists.settings import ModelSettings, ResearchSettings
 
 _SEARCH_USD = 0.01

@@ -1,7 +1,7 @@
 """The rivals. Each is given the same task, the same documents and the same word limit."""
 
-import time
 from dataclasses import dataclass
+from functools import partial
 
 from evals.bench import Bench
 from evals.blind.disguise import disguise_document, disguise_markdown, site_mark
@@ -10,11 +10,10 @@ from specialists.documents.formats import WORDS, Format
 from specialists.engine import Engine
 from specialists.failures import Failure
 from specialists.local import LocalHost, attached
-from specialists.model.client import MAX_PAUSES, Model
+from specialists.model.client import MAX_PAUSES, Model, is_cut
 from specialists.model.failures import Garbled, Unavailable
 from specialists.model.parameters import Json, request_body
 from specialists.model.prompt import Prompt
-from specialists.model.transcript import Transcript
 from specialists.request import Request
 from specialists.roster import Route
 from specialists.routing.decisions import RunChain
@@ -82,31 +81,18 @@ class Authors:
         )
 
 
-class _WithCitations(Transcript):
-    def _extend(self, block: Json, delta: Json) -> None:
-        super()._extend(block, delta)
-        if "citation" in delta:
-            block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
-
-
 async def _searching(model: Model, prompt: Prompt) -> str:
     """Claude as people use it: it searches as it sees fit, and answers. The product never calls it so."""
     body = request_body(prompt, model.client.settings.model, tool=_SEARCH)
     body.pop("output_config", None)  # the product's low effort would handicap its rival
 
-    async def attempt(seconds: float) -> Transcript:
-        reply, started = _WithCitations(), time.time()
-        await model.client.exchange(body, reply, seconds)
-        model.meter.record(prompt.purpose, reply.model, started, reply.usage)
-        return reply
-
     for _ in range(1 + MAX_PAUSES):
-        reply = await model.client.persist(body["model"], attempt)
-        if reply.is_cut:
+        reply = await model.client.persist(body["model"], partial(model.call, prompt, body))
+        if is_cut(reply):
             raise Garbled("was cut short")
         if reply.stop_reason != "pause_turn":
-            return _answer(reply.blocks)
-        body["messages"].append({"role": "assistant", "content": reply.blocks})
+            return _answer([block.to_dict() for block in reply.content])
+        body["messages"].append({"role": "assistant", "content": reply.content})
     raise Unavailable("The model kept pausing")
 
 

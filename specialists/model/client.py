@@ -4,26 +4,28 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from anthropic import transform_schema
+from anthropic.types import Message
 
 from specialists.concurrency import cancel_all
 from specialists.failures import Failure
 from specialists.model.connection import Client, open_client
-from specialists.model.failures import Garbled, Unavailable
+from specialists.model.failures import Garbled, Unavailable, finished
 from specialists.model.lines import Lines
 from specialists.model.meter import Meter
 from specialists.model.parameters import Json, request_body
 from specialists.model.prompt import Prompt
 from specialists.model.shapes import Shape, read_shape
-from specialists.model.transcript import Transcript
 
 __all__ = ["Client", "Model", "open_client"]
 
 T = TypeVar("T")
 
 MAX_PAUSES = 3
+CHARACTERS_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,10 @@ class Model:
         """The reply as that model. Without the schema, the instructions must describe it."""
         schema = transform_schema(shape)
         body = request_body(prompt, self._name(prompt), schema=schema if send_schema else None)
-        reply = await self.client.persist(
-            body["model"], lambda seconds: self._call(prompt, body, Transcript(), seconds)
-        )
-        if reply.is_cut:
+        reply = await self.client.persist(body["model"], partial(self.call, prompt, body))
+        if is_cut(reply):
             raise Garbled("was cut short")
-        return read_shape(reply.text, shape, schema)
+        return read_shape(_text(reply), shape, schema)
 
     async def stream(self, prompt: Prompt, consume: Callable[[AsyncIterator[str]], Awaitable[T]]) -> T:
         """Hand `consume` each line as it is finished. If the reply breaks off, `consume` is cancelled and
@@ -58,10 +58,10 @@ class Model:
         body = request_body(prompt, self._name(prompt))
 
         async def produce(lines: Lines, seconds: float) -> None:
-            reply = await self._call(prompt, body, Transcript(on_text=lines.feed), seconds)
-            if reply.is_cut and (prompt.must_finish or "\n" not in reply.text.lstrip()):
+            reply = await self.call(prompt, body, seconds, on_text=lines.feed)
+            if is_cut(reply) and (prompt.must_finish or "\n" not in _text(reply).lstrip()):
                 raise Garbled("was cut short")
-            lines.end(whole=not reply.is_cut)
+            lines.end(whole=not is_cut(reply))
 
         async def attempt(seconds: float) -> asyncio.Future[T]:
             lines = Lines()
@@ -76,13 +76,8 @@ class Model:
         It returns the moment that block arrives. What the model says afterwards matters only to the meter.
         """
         body = request_body(prompt, self._name(prompt), tool=tool)
-        result: asyncio.Future[Json | None] = asyncio.get_running_loop().create_future()
-
-        def notice(block: Json) -> None:
-            if block["type"] == f"{tool['name']}_tool_result" and not result.done():
-                result.set_result(block)
-
-        call = asyncio.create_task(self._converse(prompt, body, notice, result.done))
+        result: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+        call = asyncio.create_task(self._converse(prompt, body, f"{tool['name']}_tool_result", result))
         try:
             await asyncio.wait((call, result), return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
@@ -94,40 +89,75 @@ class Model:
         self.meter.follow(call)
         return result.result()
 
-    async def _converse(
-        self, prompt: Prompt, body: Json, notice: Callable[[Json], None], has_result: Callable[[], bool]
-    ) -> None:
-        """Resume a turn for as long as the server pauses it short of the tool's result."""
+    async def _converse(self, prompt: Prompt, body: Json, wanted: str, result: asyncio.Future[Json]) -> None:
+        """Resume a turn for as long as the server pauses it short of a block of the wanted type."""
+
+        def notice(block: Json) -> None:
+            if block["type"] == wanted and not result.done():
+                result.set_result(block)
 
         async def attempt(seconds: float) -> bool:
-            reply = Transcript(on_block=notice)
             try:
-                await self._call(prompt, body, reply, seconds)
+                reply = await self.call(prompt, body, seconds, on_block=notice)
             except Failure:
-                if not has_result():
-                    raise
-            if said := [block for block in reply.blocks if block.get("text") != ""]:
+                if result.done():
+                    return True
+                raise
+            if said := [block for block in reply.content if block.type != "text" or block.text]:
                 body["messages"].append({"role": "assistant", "content": said})
-            return has_result() or reply.stop_reason != "pause_turn"
+            return result.done() or reply.stop_reason != "pause_turn"
 
         for _ in range(1 + MAX_PAUSES):
             if await self.client.persist(body["model"], attempt):
                 return
         raise Unavailable("The model kept pausing before it had used its tool")
 
-    async def _call(self, prompt: Prompt, body: Json, reply: Transcript, seconds: float) -> Transcript:
+    async def call(
+        self,
+        prompt: Prompt,
+        body: Json,
+        seconds: float,
+        on_text: Callable[[str], None] | None = None,
+        on_block: Callable[[Json], None] | None = None,
+    ) -> Message:
+        """One metered request, without retries. `on_block` gets each block once it is whole."""
         await self.meter.admit()
-        started = time.time()
+        started, reply = time.time(), None
         try:
-            await self.client.exchange(body, reply, seconds)
+            async with self.client.exchange(body, seconds) as events:
+                async for event in events:
+                    if event.type == "message_start":
+                        reply = events.current_message_snapshot  # which the SDK goes on filling
+                    elif event.type == "text" and on_text:
+                        on_text(event.text)
+                    elif event.type == "content_block_stop" and on_block:
+                        on_block(event.content_block.to_dict(warnings=False))
         finally:
-            if reply.model:
-                self.meter.record(prompt.purpose, reply.model, started, reply.usage)
-        return reply
+            if reply and reply.usage:
+                self.meter.record(prompt.purpose, reply.model, started, _usage(reply))
+        return finished(reply)
 
     def _name(self, prompt: Prompt) -> str:
         settings = self.client.settings
         return settings.fast_model if prompt.fast else settings.model
+
+
+def is_cut(reply: Message) -> bool:
+    return reply.stop_reason in ("max_tokens", "model_context_window_exceeded")
+
+
+def _text(reply: Message) -> str:
+    return "".join(block.text for block in reply.content if block.type == "text")
+
+
+def _usage(reply: Message) -> Json:
+    """As the server counted it or, for a stream that never got that far, by what came through."""
+    usage: Json = {"input_tokens": 0, "output_tokens": 0} | reply.usage.to_dict(exclude_none=True)
+    if not reply.stop_reason:
+        results = [block.content for block in reply.content if block.type == "web_search_tool_result"]
+        usage["server_tool_use"] = {"web_search_requests": sum(isinstance(each, list) for each in results)}
+        usage["output_tokens"] = max(usage["output_tokens"], len(_text(reply)) // CHARACTERS_PER_TOKEN)
+    return usage
 
 
 async def _feed(producing: Awaitable[None], consuming: Awaitable[T]) -> asyncio.Future[T]:

@@ -1,6 +1,7 @@
 """The connection to the Messages API that all runs share: one exchange, and when to try it again."""
 
 import asyncio
+import os
 import random
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -12,12 +13,12 @@ from urllib.parse import urlsplit
 
 import anthropic
 import httpx2
+from anthropic.lib.streaming import AsyncMessageStream
 
 from specialists.failures import Failure
 from specialists.model.failures import RateLimited, Unavailable, explain
 from specialists.model.pace import Pace
 from specialists.model.parameters import Json
-from specialists.model.transcript import Transcript
 from specialists.settings import ModelSettings
 
 T = TypeVar("T")
@@ -53,31 +54,21 @@ class Client:
                 await asyncio.sleep(backoff.pop(0) * random.uniform(0.5, 1))
             seconds -= monotonic() - started
 
-    async def exchange(self, body: Json, transcript: Transcript, seconds: float) -> None:
-        """Send one request, and pour the reply into the transcript."""
+    @asynccontextmanager
+    async def exchange(self, body: Json, seconds: float) -> AsyncIterator[AsyncMessageStream[None]]:
+        """Send one request, and give the events of its reply. Whatever goes wrong is a `Failure`."""
         try:
-            async with asyncio.timeout(seconds):
-                await self._pour(body, transcript)
+            async with asyncio.timeout(seconds), self.sdk.messages.stream(**body) as events:
+                self.paces[body["model"]].speed_up()
+                yield events
         except anthropic.APIStatusError as error:
             raise explain(error, body["model"]) from error
         except anthropic.APIConnectionError as error:
             raise Unavailable("The model's server could not be reached, or stopped answering") from error
         except TimeoutError as error:
             raise Unavailable(f"The model took more than {self.settings.model_timeout:g} seconds") from error
-        except (KeyError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise Unavailable("The model's server sent something other than a reply") from error
-        transcript.verify()
-
-    async def _pour(self, body: Json, transcript: Transcript) -> None:
-        # Unlike `messages.create`, `post` builds no pydantic model for each event.
-        events = await self.sdk.post(
-            "/v1/messages", body=body, cast_to=object, stream=True, stream_cls=anthropic.AsyncStream[object]
-        )
-        async with events:
-            self.paces[body["model"]].speed_up()
-            async for event in events:
-                if isinstance(event, dict):
-                    transcript.add(event)
 
 
 async def _wait_in_line(pace: Pace, patience: float) -> float:
@@ -94,6 +85,8 @@ async def _wait_in_line(pace: Pace, patience: float) -> float:
 @asynccontextmanager
 async def open_client(settings: ModelSettings) -> AsyncIterator[Client]:
     address = _address(settings)
+    # It is set for some other tool. The SDK has no switch to ignore it, and would let it replace our key.
+    os.environ.pop("ANTHROPIC_CUSTOM_HEADERS", None)
     sdk = anthropic.AsyncAnthropic(
         api_key=_key(settings),
         base_url=address,
@@ -106,7 +99,6 @@ async def open_client(settings: ModelSettings) -> AsyncIterator[Client]:
             trust_env=urlsplit(address).hostname not in ("localhost", "127.0.0.1", "::1"),  # proxy settings
         ),
     )
-    sdk._custom_headers = {}  # else ANTHROPIC_CUSTOM_HEADERS, set for some other tool, can replace our key
     async with sdk:
         yield Client(settings, sdk)
 

@@ -1,6 +1,7 @@
 """The ways a model call fails, each in words that say what to do about it."""
 
 from anthropic import APIStatusError
+from anthropic.types import Message
 
 from specialists.failures import Failure, OutOfMoney
 
@@ -40,6 +41,17 @@ class RateLimited(Unavailable):
             "The account has reached its rate limit at Anthropic, which an operator can have raised"
         )
         self.retry_after = retry_after
+
+
+def finished(reply: Message | None) -> Message:
+    """The reply, unless it failed in one of the ways that come with status 200."""
+    if reply is None or reply.stop_reason is None:
+        raise Unavailable("The model's reply broke off")
+    if reply.stop_reason == "refusal":
+        raise Refused
+    if reply.stop_reason == "schema_enforcement_failed":
+        raise Garbled("could not be held to its shape")
+    return reply
 
 
 def explain(error: APIStatusError, model: str) -> Failure:

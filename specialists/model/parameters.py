@@ -1,6 +1,5 @@
 """A prompt as the body of a Messages request, set for the lowest latency that its model allows."""
 
-import json
 import re
 from typing import Any
 
@@ -15,14 +14,13 @@ _GENERATION = re.compile(r"claude-[a-z]+-(\d+)")
 def request_body(prompt: Prompt, model: str, *, schema: Json | None = None, tool: Json | None = None) -> Json:
     body: Json = {
         "model": model,
-        "stream": True,
         "max_tokens": prompt.max_tokens,
         "system": [{"type": "text", "text": prompt.instructions, "cache_control": {"type": "ephemeral"}}],
         "messages": [{"role": "user", "content": _content(prompt)}],
     }
     _hurry(body)
     if schema:
-        _constrain(body, schema)
+        body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": schema}
     if tool:
         body["tools"] = [tool]
     return body
@@ -52,30 +50,3 @@ def _hurry(body: Json) -> None:
         body["thinking"] = {"type": "disabled"}
     else:
         body["max_tokens"] += THINKING_TOKENS
-
-
-def _constrain(body: Json, schema: Json) -> None:
-    body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": schema}
-    if "claude" not in body["model"]:
-        # Other servers ignore `output_config`, so their models have to be told.
-        example = json.dumps(_example(schema, schema.get("$defs", {})))
-        told = f"Reply with one JSON object, and nothing else. It has at least this: {example}"
-        body["system"].append({"type": "text", "text": told})
-        body["messages"][0]["content"] += "\n\nReply with the JSON object only."
-
-
-def _example(schema: Json, definitions: Json) -> Any:
-    """A small model recites a schema, and fills every optional field that it is shown."""
-    match schema := resolved(schema, definitions):
-        case {"enum": choices}:
-            return f"one of: {', '.join(map(str, choices))}"
-        case {"properties": fields}:
-            return {name: _example(fields[name], definitions) for name in schema.get("required", ())}
-        case {"items": item}:
-            return [_example(item, definitions)]
-    return {"boolean": True, "integer": 1, "number": 1}.get(schema.get("type", ""), "...")
-
-
-def resolved(schema: Json, definitions: Json) -> Json:
-    named: Json = definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
-    return named

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from specialists.model.failures import Garbled
-from specialists.model.parameters import Json, resolved
+from specialists.model.parameters import Json
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -33,7 +33,8 @@ def _validated(value: Any, shape: type[Shape]) -> Shape:
 
 def _respelled(value: Any, schema: Json, definitions: Json) -> Any:
     """The value with each choice spelled as the schema spells it: even Claude varies their case."""
-    schema = resolved(schema, definitions)
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
     for option in schema.get("anyOf", ()):
         value = _respelled(value, option, definitions)
     if isinstance(value, dict):

@@ -65,21 +65,20 @@ def test_any_text_gives_a_shape_or_is_garbled(text):
 
 
 @pytest.mark.parametrize(
-    ("model", "effort", "in_words"),
+    ("model", "effort"),
     [
-        ("claude-opus-6", "low", False),
-        ("claude-haiku-4-5-20251001", None, False),
-        ("claude-3-7-sonnet-latest", None, False),
-        ("smollm2", None, True),
+        ("claude-opus-6", "low"),
+        ("claude-haiku-4-5-20251001", None),
+        ("claude-3-7-sonnet-latest", None),
+        ("smollm2", None),
     ],
 )
-def test_other_models_get_only_what_they_take_and_foreign_ones_get_an_example(model, effort, in_words):
+def test_other_models_get_only_what_they_take(model, effort):
     body = request_body(
         Prompt("story", "# Storyteller", "Tell it.", 100), model, schema=transform_schema(Beat)
     )
     assert "thinking" not in body
     assert body["output_config"].get("effort") == effort
-    assert ('{"role": "one of: hook, peak"}' in body["system"][-1]["text"]) == in_words
 
 
 def test_a_bad_field_that_is_optional_is_left_out():
