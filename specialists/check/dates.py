@@ -5,25 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from specialists.check.units import END, SCALE, START, UNIT
+from specialists.sources.notation import MONTHS, full_year, month_number
 
-# English, German, French, Spanish, Portuguese, Italian, Dutch, Turkish and Russian.
-_MONTHS = (
-    "january|jan|januar|jänner|janvier|janv|enero|janeiro|gennaio|januari|ocak|январ[ьяе]",
-    "february|feb|februar|février|févr|febrero|fevereiro|febbraio|februari|şubat|феврал[ьяе]",
-    "march|mar|märz|mars|marzo|março|maart|mart|март[ае]?",
-    "april|apr|avril|abril|aprile|nisan|апрел[ьяе]",
-    "may|mai|mayo|maio|maggio|mei|mayıs|ма[йяе]",
-    "june|jun|juni|juin|junio|junho|giugno|haziran|июн[ьяе]",
-    "july|jul|juli|juillet|julio|julho|luglio|temmuz|июл[ьяе]",
-    "august|aug|août|agosto|augustus|ağustos|август[ае]?",
-    "september|sept?|septembre|septiembre|setembro|settembre|eylül|сентябр[ьяе]",
-    "october|oct|oktober|okt|octobre|octubre|outubro|ottobre|ekim|октябр[ьяе]",
-    "november|nov|novembre|noviembre|novembro|kasım|ноябр[ьяе]",
-    "december|dec|dezember|dez|décembre|déc|diciembre|dezembro|dicembre|aralık|декабр[ьяе]",
-)
 # "May" is a month only with its capital. A capital also starts a word in text that has run together.
 _WORD_START = rf"(?:{START}|(?=(?-i:[A-Z][a-z])))"
-_MONTH = rf"{_WORD_START}(?!(?-i:may|march)\b(?! \d{{4}}))(?P<month>{'|'.join(_MONTHS)}){END}"
+_MONTH = rf"{_WORD_START}(?!(?-i:may|march)\b(?! \d{{4}}))(?P<month>{'|'.join(MONTHS)}){END}"
 _NO_AMOUNT = rf"(?![\d%]|[.,:]\d{{1,3}}(?!\d)| ?(?:{SCALE}|{UNIT}))"
 _YEAR = rf"(?P<year>[12]\d{{3}}){_NO_AMOUNT}"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -84,22 +70,14 @@ def blanked(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join(letters)
 
 
-def _month(text: str) -> int:
-    if text.isdigit():
-        return int(text)
-    return next(number for number, names in enumerate(_MONTHS, 1) if re.fullmatch(names, text, re.I))
-
-
 def month_pattern(month: int) -> str:
     """Matches, among other things, every way to write the month in lower case."""
-    return rf"(?:{_MONTHS[month - 1]}){END}|[-/.]0?{month}(?!\d)|(?<!\d)0?{month}(?:[-/.]\d| ?[月월])"
+    return rf"(?:{MONTHS[month - 1]}){END}|[-/.]0?{month}(?!\d)|(?<!\d)0?{month}(?:[-/.]\d| ?[月월])"
 
 
 def _read(found: re.Match[str]) -> Iterator[Date]:
     parts = {name: text for name, text in found.groupdict().items() if text}
-    year = int(parts["year"]) if "year" in parts else None
-    if year is not None and year < 100:
-        year += 2000 if year < 50 else 1900
+    year = full_year(parts["year"]) if "year" in parts else None
     if "either" in parts:
         one, other = int(parts["either"]), int(parts["other"])
         orders = ((other, one), (one, other))
@@ -107,7 +85,7 @@ def _read(found: re.Match[str]) -> Iterator[Date]:
         return
     start = min(found.start(name) for name in parts)
     for day in [int(parts[name]) for name in ("day", "last") if name in parts] or [0]:
-        yield Date(start, found.end(), (Day(year, _month(parts["month"]), day or None),))
+        yield Date(start, found.end(), (Day(year, month_number(parts["month"]), day or None),))
 
 
 def dates_in(text: str) -> list[Date]:

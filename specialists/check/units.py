@@ -3,11 +3,14 @@
 import re
 from decimal import Decimal
 
+from specialists.sources.notation import CURRENCIES, SHARED_SIGNS
+
 PERCENT = "%"
 POINTS = "percentage points"
 
-END = r"(?![a-zà-öø-ÿа-я])"  # not \b: Chinese and Japanese run straight on
-START = r"(?<![a-zà-öø-ÿа-я])"
+_LETTER = "[a-zà-öø-žа-я]"
+END = f"(?!{_LETTER})"  # not \b: Chinese and Japanese run straight on
+START = f"(?<!{_LETTER})"
 
 _SCALES = {
     12: "dozen|dutzend",
@@ -31,26 +34,7 @@ UNITS = {
     POINTS: r"percentage[ -]points?|pp|prozentpunkte?n?|points? de pourcentage|puntos porcentuales|个百分点",
     PERCENT: r"%|per ?cent(?:age|o)?|pct|prozent|pour ?cent|por ?cien(?:to)?|por cento|procent|yüzde"
     r"|процент[а-я]*|百分之|パーセント|퍼센트",
-    "BRL": r"r\$|brl|reais",
-    "CAD": r"ca?\$|cad|canadian dollars?",
-    "AUD": r"au?\$|aud|australian dollars?",
-    "MXN": r"mx\$|mxn",
-    "NZD": r"nz\$|nzd",
-    "SGD": r"sg?\$|sgd",
-    "HKD": r"hk\$|hkd",
-    "TWD": r"nt\$|twd",
-    "USD": r"(?:us ?)?\$|usd|(?:u\.?s\.?[ -])?(?:dollar[si]?|d[oó]lar(?:es|ı)?)"
-    r"|доллар[а-я]*|долл\.|美元|米?ドル|달러",
-    "EUR": "€|eur|euros?|avro|евро|欧元|ユーロ|유로",
-    "GBP": "£|gbp|pounds? sterling|英镑|ポンド",
-    "JPY": "jpy|yen|円|日元|엔",
-    "CNY": "cny|rmb|yuan|元|위안",
-    "¥": "¥",  # either of those two
-    "INR": r"₹|inr|rs\.?|rupees?",
-    "KRW": "₩|krw|원",
-    "RUB": r"₽|rub|ro?ubles?|руб(?:л[а-я]+|\.)?",
-    "TRY": "₺|tl|lira",
-    "CHF": "chf|francs?|franken",
+    **{code: "|".join(filter(None, currency)) for code, currency in CURRENCIES.items()},
 }
 
 # Units that convert into each other, by size. They are spelled like `Amount.noun`: "ms" has lost its s.
@@ -85,7 +69,7 @@ def conversions(unit: str, families: list[dict[str, float]] = DURATIONS + SIZES)
 
 def _any_of(patterns: dict[int, str] | dict[str, str]) -> str:
     # A sign or an ideograph needs no gap after it; a word does.
-    return rf"(?:{'|'.join(patterns.values())})(?:(?<![a-zà-öø-ÿа-я])|{END})"
+    return rf"(?:{'|'.join(patterns.values())})(?:{START}|{END})"
 
 
 SCALE = _any_of(_SCALES)
@@ -108,7 +92,7 @@ def unit_of(text: str | None) -> str:
 
 
 def may_be_alike(unit: str, other: str) -> bool:
-    return unit == other or {unit, other} in ({"¥", "JPY"}, {"¥", "CNY"})
+    return unit == other or unit in SHARED_SIGNS.get(other, ()) or other in SHARED_SIGNS.get(unit, ())
 
 
 def is_currency(unit: str) -> bool:

@@ -8,7 +8,6 @@ from specialists.sources.readers.html_comments import COMMENTS
 from specialists.sources.readers.html_table import is_data_table, write_table
 from specialists.sources.readers.html_text import BLOCK_END, HEADINGS, assembled, flow, text_of
 from specialists.sources.readers.lines import Lines
-from specialists.sources.readers.sentences import unwrap
 
 _WHOLE = HEADINGS | {"pre"}
 _CALLOUT = ".note, .tip, .warning, .caution, .admonition, .callout"
@@ -46,5 +45,4 @@ def _write_pieces(root: ElementNode, lines: Lines, is_comment: bool) -> None:
 
 def _write_text(pieces: list[str], lines: Lines) -> None:
     for block in assembled(pieces).split(BLOCK_END):
-        for paragraph in unwrap(block.split("\n")) if block.strip() else ():
-            lines.paragraph(paragraph)
+        lines.wrapped(block.split("\n"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from specialists.sources.readers.sentences import LONGEST_LINE, quotable, sentences, tidy, visible
+from specialists.sources.readers.sentences import LONGEST_LINE, quotable, sentences, tidy, unwrap, visible
 from specialists.sources.readers.typeset import TICKS_AND_CROSSES
 from specialists.sources.text import Line
 
@@ -44,6 +44,11 @@ class Lines:
 
     def paragraph(self, text: str) -> None:
         self._add(sentences(text))
+
+    def wrapped(self, rows: Iterable[str]) -> None:
+        """Paragraphs whose lines a margin may have broken."""
+        for paragraph in unwrap(rows):
+            self.paragraph(paragraph)
 
     def code(self, text: str) -> None:
         """Keeps each line as it stands, unless it is blank or too long to quote."""

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from specialists.sources.readers.lines import Lines
-from specialists.sources.readers.sentences import unwrap, visible
+from specialists.sources.readers.sentences import visible
 from specialists.sources.text import Origin, SourceText
 
 # In plain text, indentation is not code and <this> is not a tag.
@@ -54,8 +54,7 @@ def _write(lines: Lines, text: str) -> None:
         if is_table:
             lines.table(re.split(r"\t|\|", line.strip("| ")) for line in group)
         else:
-            for paragraph in unwrap(list(group)):
-                lines.paragraph(paragraph)
+            lines.wrapped(group)
 
 
 def _rows(tokens: Iterator[Token]) -> list[list[str]]:

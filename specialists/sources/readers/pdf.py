@@ -11,7 +11,7 @@ from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
 from specialists.failures import Unreadable
 from specialists.sources.readers.lines import LONGEST_HEADING, Lines
-from specialists.sources.readers.sentences import tidy, unwrap
+from specialists.sources.readers.sentences import tidy
 from specialists.sources.text import Origin, SourceText
 
 _SCAN_LETTERS_A_PAGE = 5  # a scanner may add page numbers
@@ -69,5 +69,4 @@ def _write(page: list[str], headings: set[str], lines: Lines) -> None:
             for heading in group:
                 lines.heading(heading)
         else:
-            for paragraph in unwrap(list(group)):
-                lines.paragraph(paragraph)
+            lines.wrapped(group)

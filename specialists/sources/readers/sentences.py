@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import sentencex
@@ -38,6 +38,8 @@ _WRAP_WIDTHS = range(30, 140)
 
 def visible(text: str) -> str:
     """The text without colour codes and control characters, and with ordinary spaces."""
+    if text.isprintable():  # as most of a sheet's million cells are
+        return text
     return _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)).replace("\xa0", " ")
 
 
@@ -80,7 +82,7 @@ def _wrapped(text: str) -> Iterator[str]:
     return (piece.strip() for piece in _PIECE.findall(text))
 
 
-def unwrap(lines: Sequence[str]) -> list[str]:
+def unwrap(lines: Iterable[str]) -> list[str]:
     """Join the lines that a margin broke, and keep apart those that the writer did."""
     lines = [line for line in map(str.strip, lines) if line]
     if len(lines) < 2:

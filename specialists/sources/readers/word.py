@@ -11,7 +11,6 @@ from docx.oxml.table import CT_Row
 from docx.oxml.xmlchemy import BaseOxmlElement
 
 from specialists.sources.readers.lines import Lines
-from specialists.sources.readers.sentences import unwrap
 from specialists.sources.readers.typeset import as_drawn, raised, with_plain_prices
 from specialists.sources.text import Line
 
@@ -60,8 +59,7 @@ def _write(parent: BaseOxmlElement, headings: set[str], lines: Lines) -> None:
         elif block.style in headings:
             lines.heading(_text(block))
         else:
-            for paragraph in unwrap(_text(block).split("\n")):
-                lines.paragraph(paragraph)
+            lines.wrapped(_text(block).split("\n"))
 
 
 def _nearest(parent: BaseOxmlElement, *tags: str) -> Iterator[Any]:

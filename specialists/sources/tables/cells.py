@@ -6,6 +6,9 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from specialists.sources.notation import CURRENCIES, full_year, month_number
+from specialists.sources.readers.sentences import tidy
+
 # A float is a workbook's own number, which has no spelling to doubt.
 Cell = str | float
 Mark = Literal[".", ","]
@@ -16,13 +19,16 @@ ALWAYS_MISSING = frozenset({"", "n/a", "#n/a", "null", "nan", "\\n"})
 _MISSING = ALWAYS_MISSING | {"na", "n.a.", "none", "nil", "-", "--", "–", "—", ".", "..", "...", "?", "k.a."}
 _ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
-UNIT = (
-    r"(?:US|[ACRS]|AU|CA|HK|NZ)?\$|[€£¥₹₩₽₺₪円元%‰]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
-    r"|kr\.?|zł|Kč|kg|mg|g|lbs?|km|cm|mm|ml|kWh|[KMGT]B|ms|°[CF]|pcs"
-)
+_MEASURES = "[%‰]|kg|mg|g|lbs?|km|cm|mm|ml|kWh|[KMGT]B|ms|°[CF]|pcs"
+_SIGN = "|".join(currency.signs for currency in CURRENCIES.values())
+_NAME = "|".join(currency.names for currency in CURRENCIES.values() if currency.names)
+UNIT = f"(?i:{_SIGN}|{_NAME})|{_MEASURES}"
+# "Euro 6", "RS232" and "TL431" are names.
+_UNIT_BEFORE = rf"(?i:(?!(?:rs|tl)\d)(?:{_SIGN}))|{_MEASURES}"
 _AMOUNT = re.compile(
-    rf"(?P<sign>[-+(]?) ?(?P<before>{UNIT})? ?(?P<inner>[-(]?)(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)"
-    rf"(?P<exponent>[eE][-+]?[0-9]{{1,2}})?(?P<closing>[-)]?) ?(?P<after>{UNIT})?(?P<end>[-)]?)"
+    rf"(?P<sign>[-+(]?) ?(?P<before>{_UNIT_BEFORE})? ?(?P<inner>[-(]?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
+    rf"(?P<closing>[-)]?) ?(?P<after>{UNIT})?(?P<end>[-)]?)"
 )
 _DIGITS = {
     mark: re.compile(
@@ -35,33 +41,15 @@ _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _LONGEST_WHOLE = 15  # a longer run of digits is an identifier, and no double holds it
 
-_MONTHS = {
-    name: number
-    for number, names in enumerate(
-        (
-            *("january jan januar", "february feb februar", "march mar märz mär mrz", "april apr", "may mai"),
-            *(
-                "june jun juni",
-                "july jul juli",
-                "august aug",
-                "september sep sept",
-                "october oct oktober okt",
-            ),
-            *("november nov", "december dec dezember dez"),
-        ),
-        1,
-    )
-    for name in names.split()
-}
 _CLOCK = re.compile(
     r"(?:,? |T)(\d\d?):(\d\d(?::\d\d(?:\.\d+)?)?) ?([AaPp][Mm])? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$"
 )
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _DAY_THEN_NAME = re.compile(
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ](?P<month>\w{3,9})[.,]?[- ](?P<year>\d{4}|\d\d)"
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ](?P<month>[^\W\d]{3,10})[.,]?[- ](?P<year>\d{4}|\d\d)"
 )
-_NAME_THEN_DAY = re.compile(r"(?P<month>\w{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})")
+_NAME_THEN_DAY = re.compile(r"(?P<month>[^\W\d]{3,10})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})")
 
 
 class Amount(NamedTuple):
@@ -71,13 +59,6 @@ class Amount(NamedTuple):
 
 class Spanned(float):
     """A merged cell's number, in one of the rows below its first."""
-
-
-def tidy(text: str) -> str:
-    """One spelling for text that looks the same: composed accents, single plain spaces."""
-    if not text.isprintable():
-        text = re.sub(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]", "", text)
-    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def is_missing(cell: Cell) -> bool:
@@ -139,11 +120,10 @@ def _day(text: str, day_first: bool) -> str | None:
             return None
         day, month = (first, second) if day_first else (second, first)
     elif found := _DAY_THEN_NAME.fullmatch(text) or _NAME_THEN_DAY.fullmatch(text):
-        year, month, day = found["year"], str(_MONTHS.get(found["month"].lower(), 0)), found["day"]
+        year, month, day = found.group("year", "month", "day")
     else:
         return None
-    century = 0 if len(year) == 4 else 2000 if int(year) < 50 else 1900  # as spreadsheets read it
-    return datetime.date(century + int(year), int(month), int(day)).isoformat()
+    return datetime.date(full_year(year), month_number(month), int(day)).isoformat()
 
 
 def _at(day: str, clock: re.Match[str]) -> str:

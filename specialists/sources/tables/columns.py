@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Literal, TypeVar
 
 from specialists.failures import Unreadable
+from specialists.sources.readers.sentences import tidy
 from specialists.sources.tables.cells import (
     ALWAYS_MISSING,
     Amount,
@@ -17,7 +18,6 @@ from specialists.sources.tables.cells import (
     is_missing,
     kind,
     moment,
-    tidy,
 )
 from specialists.sources.tables.spelling import spelled
 
@@ -42,9 +42,7 @@ _EPOCH = datetime.date(1899, 12, 30)
 class Column:
     name: str
     type: Type
-    spellings: Mapping[Cell, str] = field(
-        default_factory=dict
-    )  # of the cells that are not stored as they are
+    spellings: Mapping[Cell, str] = field(default_factory=dict)  # of the cells that need a change
     unit: str = ""
     remark: str = ""
 

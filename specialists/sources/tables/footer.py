@@ -6,11 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from specialists.sources.tables.cells import amount, kind
 from specialists.sources.tables.grids import Row
-from specialists.sources.tables.rows import (
-    Numbered,
-    filled_texts,
-    is_remark,
-)
+from specialists.sources.tables.rows import Numbered, filled_texts, is_remark
 
 _TAIL = 60  # rows in which they are looked for
 _TOTAL = (

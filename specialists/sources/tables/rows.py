@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from specialists.sources.tables.cells import Cell, kind, tidy
+from specialists.sources.readers.sentences import tidy
+from specialists.sources.tables.cells import Cell, kind
 from specialists.sources.tables.grids import Row
 from specialists.sources.tables.spelling import spelled
 
