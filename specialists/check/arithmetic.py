@@ -1,7 +1,10 @@
 """Arithmetic that knows money from percentages."""
 
+import ast
 from dataclasses import dataclass
 from decimal import Decimal
+
+_OPERATORS = dict(zip("+−×÷()", "+-*/()", strict=True))
 
 
 class BadFormula(ValueError):
@@ -17,70 +20,48 @@ class Term:
     ratio: bool = False  # "× 100" makes it a percentage
 
 
-class Arithmetic:
-    """Recursive descent over sums, products and parentheses."""
+def calculate(tokens: list[str], terms: dict[str, Term], formula: str) -> Term:
+    """Python parses the formula, with a name in place of each operand. Nothing in it is run."""
+    named = {f"t{place}": terms[token] for place, token in enumerate(tokens) if token in terms}
+    source = " ".join(_OPERATORS.get(token, f"t{place}") for place, token in enumerate(tokens))
+    try:
+        term = _value(ast.parse(source, mode="eval").body, named, formula)
+    except SyntaxError:
+        raise BadFormula(f"{formula} is not a complete formula.") from None
+    if term.money not in (0, 1, -1):
+        raise BadFormula(f"{formula} multiplies money by money.")
+    return term
 
-    def __init__(self, tokens: list[str], terms: dict[str, Term], formula: str) -> None:
-        self._ahead = ["", *reversed(tokens)]
-        self._terms = terms
-        self._formula = formula
 
-    def result(self) -> Term:
-        term = self._sum()
-        self._expect("")
-        if term.money not in (0, 1, -1):
-            raise BadFormula(f"{self._formula} multiplies money by money.")
-        return term
-
-    def _expect(self, token: str) -> None:
-        if self._ahead.pop() != token:
-            raise BadFormula(f"{self._formula} is not a complete formula.")
-
-    def _sum(self) -> Term:
-        left = self._product()
-        while self._ahead[-1] in ("+", "−"):
-            sign = 1 if self._ahead.pop() == "+" else -1
-            right = self._product()
-            if left.percent != right.percent and (right if left.percent else left).value != 1:
-                raise BadFormula(f"{self._formula} adds a percentage to an amount. Write A × (1 + 20%).")
-            left = Term(
-                left.value + sign * right.value,
-                money=left.money or right.money,
-                percent=left.percent or right.percent,
-                ratio=left.ratio or right.ratio,
-            )
-        return left
-
-    def _product(self) -> Term:
-        left = self._factor()
-        while self._ahead[-1] in ("×", "÷"):
-            operator, right = self._ahead.pop(), self._factor()
-            left = _multiplied(left, right) if operator == "×" else self._divided(left, right)
-        return left
-
-    def _divided(self, left: Term, right: Term) -> Term:
-        if not right.value:
-            raise BadFormula(f"{self._formula} divides by zero.")
-        return Term(
-            left.value / right.value,
-            money=left.money - right.money,
-            percent=left.percent and not right.percent,
-            ratio=left.money == right.money,
-        )
-
-    def _factor(self) -> Term:
-        token = self._ahead[-1]
-        if token not in self._terms and token not in ("(", "−"):
-            raise BadFormula(f"{self._formula} is not a complete formula.")
-        self._ahead.pop()
-        if token == "−":
-            term = self._factor()
+def _value(node: ast.expr, terms: dict[str, Term], formula: str) -> Term:
+    match node:
+        case ast.Name():
+            return terms[node.id]
+        case ast.UnaryOp(op=ast.USub()):
+            term = _value(node.operand, terms, formula)
             return Term(-term.value, term.money, term.percent)
-        if token == "(":
-            term = self._sum()
-            self._expect(")")
-            return term
-        return self._terms[token]
+        case ast.BinOp():
+            left, right = _value(node.left, terms, formula), _value(node.right, terms, formula)
+            if isinstance(node.op, ast.Mult):
+                return _multiplied(left, right)
+            if isinstance(node.op, ast.Div):
+                return _divided(left, right, formula)
+            return _added(left, right, 1 if isinstance(node.op, ast.Add) else -1, formula)
+    raise SyntaxError
+
+
+def _added(left: Term, right: Term, sign: int, formula: str) -> Term:
+    if left.percent != right.percent and (right if left.percent else left).value != 1:
+        raise BadFormula(f"{formula} adds a percentage to an amount. Write A × (1 + 20%).")
+    percent, ratio = left.percent or right.percent, left.ratio or right.ratio
+    return Term(left.value + sign * right.value, left.money or right.money, percent, ratio=ratio)
+
+
+def _divided(left: Term, right: Term, formula: str) -> Term:
+    if not right.value:
+        raise BadFormula(f"{formula} divides by zero.")
+    percent = left.percent and not right.percent
+    return Term(left.value / right.value, left.money - right.money, percent, ratio=left.money == right.money)
 
 
 def _multiplied(left: Term, right: Term) -> Term:

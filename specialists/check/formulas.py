@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from itertools import pairwise
 
-from specialists.check.arithmetic import Arithmetic, BadFormula, Term
+from specialists.check.arithmetic import BadFormula, Term, calculate
 from specialists.check.dates import blanked
 from specialists.check.languages import DECIMAL_COMMA
 from specialists.check.operands import read_operands
@@ -82,7 +82,7 @@ def _work(formula: str, evidence: str, language: str) -> tuple[str, str, list[st
     parts = _OPERATOR.split(_MULTIPLIER.sub("", formula))
     tokens = [_SHOWN.get(token, token) for part in parts if (token := part.strip())]
     terms, money, unsourced = read_operands(tokens, formula, evidence, language)
-    return _shown(tokens), _written(Arithmetic(tokens, terms, formula).result(), money, language), unsourced
+    return _shown(tokens), _written(calculate(tokens, terms, formula), money, language), unsourced
 
 
 def _shown(tokens: list[str]) -> str:

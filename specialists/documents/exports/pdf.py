@@ -30,7 +30,6 @@ from specialists.failures import Failure
 _BODY, _SMALL = 10, 8.5  # points
 _HEADINGS = {1: 18, 2: 12.5, 3: 10.5}
 _GAP, _INDENT = 2.6, 8
-_DEEPEST_LIST = 8
 
 
 def to_pdf(page: Page) -> bytes:
@@ -73,7 +72,7 @@ def _block(sheet: Sheet, block: Block) -> None:
 
 
 def _items(sheet: Sheet, items: Items) -> None:
-    margin = _INDENT * min(items.indent, _DEEPEST_LIST)
+    margin = _INDENT * min(items.indent, style.DEEPEST_LIST)
     for number, item in enumerate(items.items, items.start):
         _item(sheet, f"{number}." if items.numbered else "•", item, margin)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from specialists.documents.markdown import printable, table_as_lists
-from specialists.documents.page import Code, Heading, Page, Table, Text
+from specialists.documents.page import Heading, Page, Table, Text
 from specialists.record import Record
 
 INK = "1F2328"
@@ -16,6 +16,7 @@ SHADE = "F0F3F6"
 SERIES = (ACCENT, "D97706", "15803D", "9333EA", "BE123C", "0E7490")
 OFFICE_FONT = "Calibri"
 OFFICE_CODE_FONT = "Consolas"
+DEEPEST_LIST = 8
 
 _UPRIGHT_COLUMNS = 5
 _MOST_COLUMNS = 12
@@ -27,42 +28,29 @@ def words(text: Text) -> str:
 
 def strings(page: Page) -> str:
     """Everything that the page shows."""
-
-    def within(value: object) -> Iterator[str]:
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, dict):
-            hidden = {"url", "type", "kind", "language"}
-            yield from within([part for key, part in value.items() if key not in hidden])
-        elif isinstance(value, (list, tuple)):
-            for part in value:
-                yield from within(part)
-
-    return printable(" ".join(within(page.model_dump())))
+    shown = (value for name, value in _fields(page) if name not in ("url", "type", "kind", "language"))
+    return printable(" ".join(value for value in shown if isinstance(value, str)))
 
 
 def has_code(page: Page) -> bool:
-    def within(value: object) -> bool:
-        if isinstance(value, Record):
-            return (
-                isinstance(value, Code)
-                or getattr(value, "code", False)
-                or within(tuple(vars(value).values()))
-            )
-        return isinstance(value, tuple) and any(map(within, value))
+    return any(field in (("type", "code"), ("code", True)) for field in _fields(page))
 
-    return within(page)
+
+def _fields(value: object, name: str = "") -> Iterator[tuple[str, object]]:
+    """Every plain value at any depth, with the name of its field."""
+    if isinstance(value, Record):
+        for field, part in value:
+            yield from _fields(part, field)
+    elif isinstance(value, tuple):
+        for part in value:
+            yield from _fields(part, name)
+    else:
+        yield name, value
 
 
 def title(page: Page) -> str:
-    return next(
-        (
-            printable(block.text)[:200]
-            for block in page.blocks
-            if isinstance(block, Heading) and block.level == 1
-        ),
-        "",
-    )
+    titles = (block.text for block in page.blocks if isinstance(block, Heading) and block.level == 1)
+    return printable(next(titles, ""))[:200]
 
 
 def is_right_to_left(text: str) -> bool:

@@ -50,7 +50,7 @@ _STYLES = {
     "Body Text 3": (8.5, style.MUTED, 8, 4),  # small print
 }
 _MARGIN = Mm(22)
-_LIST_INDENT, _DEEPEST_LIST = Pt(18), 8
+_LIST_INDENT = Pt(18)
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _LEFT_TO_RIGHT_WORDS = re.compile(
     rf"([^\W{_RIGHT_TO_LEFT}](?:[^{_RIGHT_TO_LEFT}\[\]()]*[^\W{_RIGHT_TO_LEFT}])?)"
@@ -167,9 +167,8 @@ def _items(document: Document, items: Items) -> None:
         paragraph = document.add_paragraph(style=name)
         paragraph._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = own.numId
         if items.indent:
-            paragraph.paragraph_format.left_indent = Emu(
-                _LIST_INDENT * (min(items.indent, _DEEPEST_LIST) + 1)
-            )
+            depth = min(items.indent, style.DEEPEST_LIST)
+            paragraph.paragraph_format.left_indent = Emu(_LIST_INDENT * (depth + 1))
         _write(paragraph, item)
 
 
