@@ -141,7 +141,7 @@ def has_figure(text: str, figure: str) -> bool:
 
 def _is_parameter(figure: str, code: str) -> bool:
     """Whether it is a bare number in the code, such as a port or a timeout, and counts nothing there."""
-    counts = re.search(rf"{re.escape(figure)} [^\W\d]{{3}}", code)
+    counts = re.search(rf"{re.escape(figure)} [a-zà-ÿ]{{3}}", code)
     return bool(re.fullmatch(r"[\d.:]+", figure)) and figure in code and not counts
 
 

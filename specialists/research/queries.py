@@ -15,7 +15,7 @@ from specialists.sources.tables.workbook import BadQuery, Result, Workbook
 from specialists.sources.text import Line, SourceText
 from specialists.task import WritingSpec
 
-_MOST_QUERIES = 6
+_MOST_QUERIES = 8
 _MOST_CHARTS, _MOST_POINTS, _MOST_SERIES = 2, 20, 6
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -39,13 +39,16 @@ class Computed(Record):
 
 
 async def compute(llm: LLM, spec: WritingSpec, workbook: Workbook) -> list[Computed]:
-    async def propose(failed: str = "") -> list[Query]:
+    """The queries that the question calls for, and then those that their results do."""
+
+    async def propose(failed: str = "", results: str = "") -> list[Query]:
         prompt = llm.prompt(
             "queries",
             4000,
             tables=workbook.summary,
             question=spec.question,
             language=spec.language,
+            results=results,
             failed=failed,
         )
         return (await llm.model.shaped(prompt, _Queries)).queries[:_MOST_QUERIES]
@@ -66,7 +69,14 @@ async def compute(llm: LLM, spec: WritingSpec, workbook: Workbook) -> list[Compu
     if not any(each.result for each in computed):
         cause = f" The error was: {computed[-1].error}" if computed else ""
         raise Failure(f"I could not compute anything from the table. Try naming the columns to use.{cause}")
-    return computed
+    further = await propose(results="\n\n".join(map(_shown, computed)))
+    asked = {each.query.sql for each in computed}
+    return computed + await gather_or_cancel(run(query) for query in further if query.sql not in asked)
+
+
+def _shown(computed: Computed) -> str:
+    rows = [computed.result.columns, *computed.result.rows] if computed.result else [(computed.error,)]
+    return "\n".join([computed.query.sql, *map(" | ".join, rows)])
 
 
 def result_texts(computed: Sequence[Computed], no_rows: str) -> Iterator[SourceText]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from specialists.check.figures import unmatched_figures
 from specialists.check.rules import Examined, has_figure
 from specialists.documents.blocks import Filled, blocks_of
 from specialists.documents.page import Block, Note, Span, Text
@@ -36,7 +37,7 @@ class Typesetter:
 
     def blocks(self, passages: Sequence[Examined]) -> list[Block]:
         text = list(blocks_of(list(self._filled([each.shown for each in passages]))))
-        memory = " ".join(f"“{claim}”" for claim in self._unlabelled)
+        memory = " ".join(f"“{claim}”" for claim in self._not_owned_up([each.shown for each in passages]))
         notes = {"memory_note": memory, "own_figures": ", ".join(dict.fromkeys(self._undeclared(passages)))}
         return [*text, *(Note(text=self.phrases(key, items=items)) for key, items in notes.items() if items)]
 
@@ -52,7 +53,8 @@ class Typesetter:
                 header = (header or cells) if passage.kind == "row" else []
             heading = passage.text if passage.introduces else heading
             near = [*before.sentences, *passage.sentences, *after.sentences]
-            label = () if at < sent_on else self._memory_label(near)
+            is_said = at < sent_on or any(map(self._owns_up, near))
+            label = () if is_said else (Span(text=f" ({self.phrases('from_memory')})"),)
             fillings = {sign: label for sign, mark in passage.marks.items() if mark == MEMORY}
             cited: dict[str, list[Quote]] = {}
             for sentence in passage.sentences:
@@ -90,12 +92,21 @@ class Typesetter:
             for sign, quotes in cited.items()
         }
 
-    def _memory_label(self, near: Sequence[Sentence]) -> Text:
-        """Nothing if the Writer owns up there, which "Redis reads from memory" does not."""
-        words = self.phrases("from_memory")
-        owning_up = re.compile(rf"(?:^|[(,:] ?|\b(?:is|are|all|both) ){re.escape(words)}", re.IGNORECASE)
-        is_said = any(owning_up.search(sentence.text) for sentence in near)
-        return () if is_said else (Span(text=f" ({words})"),)
+    def _owns_up(self, sentence: Sentence) -> bool:
+        """Whether it says that something is from memory, which "Redis reads from memory" does not."""
+        verbs = "|".join(map(re.escape, self.phrases("before_from_memory").split(", ")))
+        before = rf"^|[(,:]|(?<![a-z])(?:{verbs})"
+        return bool(
+            re.search(rf"(?:{before}) ?{re.escape(self.phrases('from_memory'))}", sentence.text, re.I)
+        )
+
+    def _not_owned_up(self, passages: Sequence[Passage]) -> list[str]:
+        """The unlabelled statements, apart from those whose every figure a note to the sender owns up to."""
+        notes = passages[notes_start(passages) or len(passages) :]
+        admitted = " ".join(each.text for each in notes if any(map(self._owns_up, each.sentences)))
+        return [
+            claim for claim in self._unlabelled if not admitted or unmatched_figures(claim, admitted).absent
+        ]
 
     def _undeclared(self, passages: Sequence[Examined]) -> Iterator[str]:
         """The author's own figures, apart from the results of sums and those that the text calls its own.

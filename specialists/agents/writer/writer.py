@@ -33,7 +33,7 @@ from specialists.research.searching import Found
 from specialists.roster import Route
 from specialists.task import Kind, Task
 
-_LONG = 1000  # words, from which sections are written side by side
+_LONG = 10_000  # words, from which sections are written side by side
 _REVISIONS = 2
 
 

@@ -258,3 +258,12 @@ async def test_a_note_to_the_sender_says_itself_what_is_from_memory(acme):
 
     assert "2011 (from memory)." in result["text"]
     assert "before you pass this on" not in result["text"]
+
+
+async def test_a_note_to_the_sender_that_names_the_figure_takes_the_place_of_codes_own(acme):
+    email = "Acme is a help desk [1:1]. Acme was founded in 2011 [memory].\n\n---\n\n"
+    named = await acme.written(f"{email}The year 2011 is from memory [memory].", "Write an email about Acme")
+    vague = await acme.written(f"{email}Some of it is from memory.", "Write an email about Acme")
+
+    assert "before you pass this on" not in named["text"]
+    assert "before you pass this on: “Acme was founded in 2011.”" in vague["text"]

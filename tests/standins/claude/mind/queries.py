@@ -29,7 +29,7 @@ class Column(NamedTuple):
 
 
 def propose(task):
-    if not (tables := _TABLE.findall(task["tables"])):
+    if task["results"] or not (tables := _TABLE.findall(task["tables"])):
         return {"queries": []}
     asked = terms(task["question"])
     table, listing = max(tables, key=lambda table: len(asked & terms(" ".join(table))))
