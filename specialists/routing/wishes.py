@@ -85,7 +85,8 @@ def _sites(names: tuple[str, ...]) -> tuple[str, ...]:
 
 def _words(routing: Routing, prior: WritingSpec, earlier: Earlier | None) -> int | None:
     words = routing.words if routing.words and routing.words > 0 else None
-    if not words and routing.length:
+    # "A short report" is shorter than the usual one, but "longer, as a report" is just a report.
+    if not words and routing.length and not (routing.format and routing.length == "longer"):
         so_far = (
             WORDS[routing.format][1] if routing.format else (earlier and earlier.words) or prior.word_limit
         )
