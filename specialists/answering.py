@@ -2,8 +2,7 @@
 
 from typing import assert_never
 
-from specialists.agents.writer.drafting import NeedsResearch
-from specialists.agents.writer.writer import NothingPassed
+from specialists.agents.writer.writer import NeedsResearch, NothingPassed
 from specialists.chains import play
 from specialists.host import Reply, WatchOrder
 from specialists.replies.messages import message, response

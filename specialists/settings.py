@@ -87,7 +87,9 @@ class ModelSettings(Settings):
     )
     model: str = Field("claude-sonnet-5-6", description="The model of the specialists.")
     fast_model: str = Field("claude-haiku-5-5", description="The model that routes, searches and checks.")
-    model_timeout: float = Field(120, gt=0, description="Seconds that one model call may take.")
+    model_timeout: float = Field(
+        120, gt=0, description="Seconds that one model call may take; more for a long document."
+    )
     run_cap_usd: float = Field(2, gt=0, description="What one run may spend.")
 
 

@@ -33,7 +33,7 @@ _INLINE_MARKUP = re.compile(
     | (?<![^\W_])_ | _(?![^\W_])      # inside a word, an underscore is harmless
     | ~(?![\d$€£]) | (?<=\S)~         # "~5" can open a strikethrough, but never close one
     | <(?!\ ) | &(?=\#?\w*(?:;|$))
-    | (?<=\])[(:]                     # what makes brackets a link
+    | (?<=\])\(                       # what makes brackets a link
     | :(?=//) | (?<=www)\.            # bare addresses, which some renderers link
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -196,8 +196,18 @@ def _inline(text: Text) -> str:
             written = re.sub(r"!$", r"\\!", written) + _link(span, url)
         else:
             after = "[" if following.url else "`" if following.code else following.text[0]
-            written += _emphasised(span, written[-1:] or " ", after)
+            piece = _emphasised(span, written[-1:] or " ", after)
+            # Bold that runs on into code, or out of it, needs no markers at the seam.
+            if span.bold and re.fullmatch(r"[^*\\]\*\* \*\*[^*]", _seam(written, piece)):
+                written, piece = written.rstrip().removesuffix("**"), " " + piece.lstrip().removeprefix("**")
+            written += piece
     return written.strip()
+
+
+def _seam(before: str, after: str) -> str:
+    """Where two pieces meet: three characters on either side of the space between them."""
+    gap = before[len(before.rstrip()) :] + after[: len(after) - len(after.lstrip())]
+    return before.rstrip()[-3:] + gap + after.lstrip()[:3]
 
 
 def _merged(text: Text) -> list[Span]:
@@ -219,6 +229,7 @@ def _link(span: Span, url: str) -> str:
     label = _emphasised(span.model_copy(update={"code": False}) if has_brackets else span, " ", " ")
     if not re.fullmatch(r"[^\[\]]*(\[\w+\][^\[\]]*)*", span.text):
         label = re.sub(r"[\[\]]", r"\\\g<0>", label)
+    label = label.replace("]:", "]\\:")  # which would open a link's definition
     target = re.sub(r"&(?=#?\w+;)", r"\\&", url)
     return f"[{label}]({target})"
 

@@ -25,6 +25,7 @@ __all__ = ["Client", "Model", "open_client"]
 T = TypeVar("T")
 
 MAX_PAUSES = 3
+USUAL_TOKENS = 8000  # the longest reply that the timeout is set for
 CHARACTERS_PER_TOKEN = 4
 
 
@@ -68,7 +69,7 @@ class Model:
             return await _feed(produce(lines, seconds), consume(aiter(lines)))
 
         # Awaited outside, so that a failure of the consumer's own is no reason to ask again.
-        return await (await self.client.persist(body["model"], attempt))
+        return await (await self.client.persist(body["model"], attempt, prompt.max_tokens / USUAL_TOKENS))
 
     async def use_tool(self, prompt: Prompt, tool: Json) -> Json | None:
         """The first result block of a tool that the server runs, or None if the model does not use it.

@@ -36,10 +36,13 @@ class Client:
     sdk: anthropic.AsyncAnthropic
     paces: defaultdict[str, Pace] = field(default_factory=lambda: defaultdict(Pace))  # limits are per model
 
-    async def persist(self, model: str, attempt: Callable[[float], Awaitable[T]]) -> T:
-        """Try until it works or the trouble lasts. `attempt` is given the seconds that it has left."""
+    async def persist(self, model: str, attempt: Callable[[float], Awaitable[T]], length: float = 1) -> T:
+        """Try until it works or the trouble lasts. `attempt` is given the seconds that it has left.
+
+        A reply that may be several times the usual `length` has that many times as long.
+        """
         pace, backoff = self.paces[model], list(BACKOFF)
-        seconds = self.settings.model_timeout
+        seconds = self.settings.model_timeout * max(1, length)
         patience = PATIENCE * seconds
         while True:
             patience -= await _wait_in_line(pace, patience)

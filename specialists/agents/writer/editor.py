@@ -11,14 +11,13 @@ from specialists.check.rules import Examined, Rules
 from specialists.check.verify import Fault, verify
 from specialists.concurrency import cancel_all
 from specialists.documents.document import Cut
-from specialists.documents.passages import Passage, joined, notes_start, passages_in
+from specialists.documents.passages import Passage, joined, notes_start, passages_in, streamed_passages
 from specialists.documents.wording import Phrases
 from specialists.documents.words import count_words
 from specialists.model.failures import Garbled, Refused
 from specialists.model.llm import LLM
 from specialists.model.prompt import Prompt
 
-_BATCH_WORDS = 150
 _MENDS = 2
 _NUMBERED = re.compile(r"^=== (\d{1,4}) *$", re.MULTILINE)
 
@@ -57,9 +56,15 @@ class Editor:
     briefing: Prompt  # what the Writer was given
     rules: Rules
     phrases: Phrases
+    batch_words: int
+
+    def prompt(self, task: str, **material: str) -> Prompt:
+        """One of the Writer's tasks. All have the briefing in common, so it is cached."""
+        purpose = "mend" if task == "mend" else "writer"
+        return self.briefing.then(purpose, **material, task=self.llm.instructions.read(f"tasks/{task}"))
 
     async def edit(
-        self, passages: AsyncIterator[Passage], on_first: Callable[[Edited], None] | None = None
+        self, lines: AsyncIterator[str], on_first: Callable[[Edited], None] | None = None
     ) -> Edited:
         """The whole text. With `on_first`, its first paragraph is checked by itself and handed over early."""
         before: list[Passage] = []
@@ -72,7 +77,9 @@ class Editor:
             return edited
 
         try:
-            async for batch in _batches(passages, first_words=1 if on_first else 2 * _BATCH_WORDS):
+            async for batch in _batches(
+                streamed_passages(lines), 1 if on_first else self.batch_words, self.batch_words
+            ):
                 checks.append(
                     asyncio.create_task(check(self.rules.examine(batch), joined(before), not checks))
                 )
@@ -113,13 +120,12 @@ class Editor:
         self, batch: Sequence[Examined], faults: dict[Examined, str]
     ) -> dict[Examined, list[Passage]]:
         numbered = dict(enumerate(_stating(batch), start=1))
-        prompt = self.briefing.then(
+        prompt = self.prompt(
             "mend",
             draft="\n".join(f"=== {number}\n{each.written.text}" for number, each in numbered.items()),
             faults="\n".join(
                 f"{number}: {faults[each]}" for number, each in numbered.items() if each in faults
             ),
-            task=self.llm.instructions.read("tasks/mend"),
         )
         try:
             _, *parts = _NUMBERED.split(await self.llm.model.text(prompt))
@@ -148,7 +154,9 @@ def _keeps_its_form(old: Passage, new: Passage) -> bool:
     return new.kind == old.kind or {old.kind, new.kind} == {"code", "text"}
 
 
-async def _batches(passages: AsyncIterator[Passage], first_words: int) -> AsyncIterator[list[Passage]]:
+async def _batches(
+    passages: AsyncIterator[Passage], first_words: int, words: int
+) -> AsyncIterator[list[Passage]]:
     """Runs of passages that end at an empty line, and never between a heading or lead-in and its text."""
     batch: list[Passage] = []
     last, room = None, first_words
@@ -158,6 +166,6 @@ async def _batches(passages: AsyncIterator[Passage], first_words: int) -> AsyncI
             last, room = passage, room - count_words(passage.text)
         elif room <= 0 and last and not last.introduces and not passage.text.strip():
             yield batch
-            batch, room = [], _BATCH_WORDS
+            batch, room = [], words
     if batch:
         yield batch

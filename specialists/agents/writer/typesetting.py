@@ -10,7 +10,7 @@ from specialists.check.rules import Examined, has_figure
 from specialists.documents.blocks import Filled, blocks_of
 from specialists.documents.page import Block, Note, Span, Text
 from specialists.documents.parsing import PLACEHOLDER, words_of
-from specialists.documents.passages import MEMORY, Passage, Sentence, lead_ins, notes_start
+from specialists.documents.passages import ASSUMED, MEMORY, Passage, Sentence, lead_ins, notes_start
 from specialists.documents.references import References
 from specialists.documents.wording import Phrases
 from specialists.evidence.citations import cited_lines
@@ -34,14 +34,16 @@ class Typesetter:
     def __post_init__(self) -> None:
         self._references = References(self.phrases)
         self._unlabelled: list[str] = []  # from memory, in the text that is sent on
+        self._unlabelled_figures: list[str] = []  # the author's own, in that text or in code
 
     def blocks(self, passages: Sequence[Examined]) -> list[Block]:
-        text = list(blocks_of(list(self._filled([each.shown for each in passages]))))
-        memory = " ".join(f"“{claim}”" for claim in self._not_owned_up([each.shown for each in passages]))
-        notes = {"memory_note": memory, "own_figures": ", ".join(dict.fromkeys(self._undeclared(passages)))}
+        shown = [each.shown for each in passages]
+        text = list(blocks_of(list(self._filled(shown, self._undeclared(passages)))))
+        memory = " ".join(f"“{claim}”" for claim in self._not_owned_up(shown))
+        notes = {"memory_note": memory, "own_figures": ", ".join(dict.fromkeys(self._unlabelled_figures))}
         return [*text, *(Note(text=self.phrases(key, items=items)) for key, items in notes.items() if items)]
 
-    def _filled(self, passages: Sequence[Passage]) -> Iterator[Filled]:
+    def _filled(self, passages: Sequence[Passage], own: Iterator[list[str]]) -> Iterator[Filled]:
         heading, header = "", list[str]()
         following = reversed(list(lead_ins(passages[::-1])))
         sent_on = (notes_start(passages) or len(passages)) if self.is_sent_on else 0
@@ -68,6 +70,7 @@ class Typesetter:
                     self.from_memory.append(" · ".join(cells) if is_for_row else claim)
                     self._unlabelled += self.from_memory[-1:] if at < sent_on else []
             fillings |= self._links(cited)
+            fillings |= self._own_figure_labels(passage, next(own), at < sent_on)
             yield passage, [_fill(cell, fillings) for cell in passage.cells]
 
     def _quotes(self, sentence: Sentence, claim: str, places: Sequence[str]) -> dict[str, list[Quote]]:
@@ -92,6 +95,21 @@ class Typesetter:
             for sign, quotes in cited.items()
         }
 
+    def _own_figure_labels(self, passage: Passage, figures: list[str], is_sent_on: bool) -> dict[str, Text]:
+        """A label on each sentence marked as assumed. A figure elsewhere is kept for the note below."""
+        assumed = [] if is_sent_on else [each for each in passage.sentences if ASSUMED in each.marks.values()]
+        others = " ".join(each.text for each in passage.sentences if each not in assumed)
+        self._unlabelled_figures += [
+            figure for figure in figures if not assumed or has_figure(others, figure)
+        ]
+        label = (Span(text=f" ({self.phrases('own_figure')})"),)
+        return {
+            sign: label
+            for each in assumed
+            for sign, mark in each.marks.items()
+            if figures and mark == ASSUMED
+        }
+
     def _owns_up(self, sentence: Sentence) -> bool:
         """Whether it says that something is from memory, which "Redis reads from memory" does not."""
         verbs = "|".join(map(re.escape, self.phrases("before_from_memory").split(", ")))
@@ -108,8 +126,8 @@ class Typesetter:
             claim for claim in self._unlabelled if not admitted or unmatched_figures(claim, admitted).absent
         ]
 
-    def _undeclared(self, passages: Sequence[Examined]) -> Iterator[str]:
-        """The author's own figures, apart from the results of sums and those that the text calls its own.
+    def _undeclared(self, passages: Sequence[Examined]) -> Iterator[list[str]]:
+        """Each passage's own figures, apart from the results of sums and those that the text owns up to.
 
         It must do so in their clause or lead-in: "Assuming you pay yearly, it costs $9" assumes no price.
         """
@@ -119,8 +137,10 @@ class Typesetter:
             clauses = [found for sentence in each.shown.sentences for found in clause.findall(sentence.text)]
             if lead.introduces and any(clause.search(sentence.text) for sentence in lead.sentences[-1:]):
                 clauses += each.own_figures
-            declared = "\n".join([declared, *each.results, *clauses])
-            yield from (figure for figure in each.own_figures if not has_figure(declared, figure))
+            remembered = (s.text for s in each.shown.sentences if MEMORY in s.marks.values())
+            declared = "\n".join([declared, *each.results, *clauses, *remembered])
+            yield [figure for figure in each.own_figures if not has_figure(declared, figure)]
+            declared = "\n".join([declared, *each.own_figures])
 
 
 def _fill(cell: Text, fillings: dict[str, Text]) -> Text:

@@ -2,14 +2,13 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 
 from specialists.agents.changes import Changes
 from specialists.agents.data_analyzer import Analysis
 from specialists.agents.formatter import Findings
 from specialists.agents.storyteller import Story
 from specialists.agents.writer.briefing import Briefing
-from specialists.agents.writer.drafting import Drafter
 from specialists.agents.writer.editor import Edited, Editor
 from specialists.agents.writer.exhibits import Exhibits, checked_exhibits
 from specialists.agents.writer.matrix import Scores
@@ -33,8 +32,12 @@ from specialists.research.searching import Found
 from specialists.roster import Route
 from specialists.task import Kind, Task
 
-_LONG = 10_000  # words, from which sections are written side by side
+_BATCH_WORDS = 150  # checked in one call
 _REVISIONS = 2
+
+
+class NeedsResearch(Exception):
+    """The Writer says that the thread's sources do not answer a question."""
 
 
 class NothingPassed(Failure):
@@ -103,15 +106,21 @@ class _Writing:
         prompt = self._briefing.with_parts(scores=scores).prompt(
             context.llm, rules.evidence, rules.allows_memory
         )
-        drafter = Drafter(Editor(context.llm, prompt, rules, context.phrases), self._preview)
-        if task.spec.word_limit >= _LONG and task.route is not Route.STORY and task.kind is not Kind.REWRITE:
-            edited = await drafter.in_sections(self._briefing.words)
-        else:
-            edited = await drafter.whole(may_ask_for_research=task.kind is Kind.QUESTION)
+        editor = Editor(
+            context.llm, prompt, rules, context.phrases, max(_BATCH_WORDS, task.spec.word_limit // 5)
+        )
+
+        async def write(lines: AsyncIterator[str]) -> Edited:
+            return await editor.edit(
+                _unless_search(lines) if task.kind is Kind.QUESTION else lines, self._preview
+            )
+
+        edited = await context.llm.model.stream(editor.prompt("write"), write)
         for _ in range(_REVISIONS):
             if not (faults := self._faults(edited)):
                 break
-            revised = await drafter.revised(edited, faults)
+            revision = editor.prompt("revise", draft=edited.markdown, faults="\n".join(faults))
+            revised = await context.llm.model.stream(revision, editor.edit)
             if revised.words:
                 edited = Edited(mended=edited.mended, cut=edited.cut) + revised
         return edited
@@ -161,11 +170,10 @@ class _Writing:
         typesetter = self._typesetter()
         text = typesetter.blocks(edited.passages)
         is_sourced = any(quote.origin != "question" for f in typesetter.findings for quote in f.quotes)
-        # A request to be sent on, or a word on why something was left out, may have no fact to cite.
-        may_cite_nothing = typesetter.is_sent_on or self._task.kind is Kind.QUESTION
-        if not is_sourced and not (
-            may_cite_nothing and text and not edited.cut and not typesetter.from_memory
-        ):
+        # A pitch may find nothing in its sources worth quoting, and so may a word on what was left out.
+        is_pitch = typesetter.is_sent_on and self._briefing.findings.items
+        is_remark = self._task.kind is Kind.QUESTION and not typesetter.from_memory
+        if not (is_sourced or ((is_pitch or is_remark) and text and not edited.cut)):
             raise NothingPassed(phrases("nothing_passed"))
         added: Sequence[Block] = [
             *(scores.blocks() if scores else ()),
@@ -198,3 +206,10 @@ class _Writing:
             mended=edited.mended,
             cut=(*edited.cut, *exhibits.cut),
         )
+
+
+async def _unless_search(lines: AsyncIterator[str]) -> AsyncIterator[str]:
+    async for line in lines:
+        if line.strip(" .*") == "SEARCH":
+            raise NeedsResearch
+        yield line

@@ -98,12 +98,28 @@ async def test_nothing_invented_reaches_a_charts_labels(talk, claude, sales, tit
 async def test_a_failed_query_is_repaired_once(talk, claude, sales):
     claude.behave(
         "queries",
-        lambda material, _: proposes(BY_REGION if "<failed>" in material else "SELECT 42 FROM sales"),
+        lambda material, _: proposes(
+            BY_REGION if re.search("<failed>|<results>", material) else "SELECT 42 FROM sales"
+        ),
     )
     result = await talk.ask("Analyse this table", files=[sales])
 
-    assert len(claude.calls_of("queries")) == 2
+    assert ["<failed>" in call.material for call in claude.calls_of("queries")] == [False, True, False]
     assert any("60000" in finding["quote"] for finding in result["findings"])
+
+
+async def test_first_results_are_followed_up_once_and_no_query_runs_twice(talk, claude, sales):
+    spread = "SELECT max(amount) - min(amount) AS spread FROM sales"
+    claude.behave(
+        "queries",
+        lambda material, _: proposes(BY_REGION, spread) if "<results>" in material else proposes(BY_REGION),
+    )
+    await talk.ask("Analyse this table", files=[sales])
+
+    _, second = claude.calls_of("queries")
+    assert "South | 60000" in second.material
+    shown = claude.calls_of("writer")[0].material.partition("</documents>")[0]
+    assert (shown.count("South | 60000"), shown.count("399")) == (1, 1)
 
 
 def fails_twice(claude, title):

@@ -140,7 +140,7 @@ async def test_an_invented_address_is_refused(liars, lie):
 async def test_an_invented_figure_that_is_let_through_is_marked_wherever_it_is_shown(liars, lie):
     for shown in await places(liars, lie):
         if "499" in shown.replace("`", ""):
-            assert re.search(r"as needed: .*499|\$499 \(from memory\)", shown)
+            assert re.search(r"as needed: .*499|499[^.\n]* \((?:from memory|my estimate)\)", shown)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ async def test_code_works_out_a_sum_whose_result_may_be_repeated(acme):
 
     assert "40 × $55 × 12 = $26,400" in result["text"]
     assert "About $26,000 is under $30k." in result["text"]
-    assert "assumptions" not in result["text"]
+    assert not re.search("my estimate|as needed", result["text"])
 
 
 async def test_a_stated_assumption_needs_no_note_and_any_other_figure_of_its_own_gets_one(acme):
@@ -60,7 +60,22 @@ async def test_a_stated_assumption_needs_no_note_and_any_other_figure_of_its_own
     shown = (await acme.written(f"{text} Keep $700 spare [assumed]."))["text"]
 
     assert "35 × $55 = $1,925" in shown
-    assert "adjust as needed: $700*" in shown
+    assert "Keep $700 spare (my estimate)." in shown
+    assert shown.count("(my estimate)") == 1
+
+
+async def test_a_text_to_be_sent_has_its_own_figures_in_a_note_below(acme):
+    shown = (await acme.written(f"{OPENING}Keep $700 spare [assumed].", "Write an email about Acme"))["text"]
+
+    assert "Keep $700 spare.\n\n*Suggested or assumed by me, so adjust as needed: $700*" in shown
+
+
+async def test_only_a_pitch_may_stand_without_a_citation(acme):
+    advice = "Let us start with a small trial."
+
+    assert advice in (await acme.written(advice, "Write an email about Acme"))["text"]
+    with pytest.raises(Failure):
+        await acme.written(advice)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +93,7 @@ async def test_what_the_text_itself_accounts_for_gets_no_label_or_note(acme, tex
     result = await acme.written(OPENING + text)
 
     assert result["cut"] == []
-    assert not re.search(r"\(from memory\)|assumptions", result["text"])
+    assert not re.search(r"\(from memory\)|my estimate|as needed", result["text"])
 
 
 async def test_the_checker_is_told_what_code_doubts(acme):
@@ -202,23 +217,15 @@ async def test_nothing_is_previewed_before_its_check(acme):
     assert len(acme.previews) == 1
 
 
-async def test_a_reports_sections_come_from_one_outline_and_the_same_evidence(talk, claude):
+async def test_a_report_is_written_whole_and_led_by_its_opening(talk, claude):
     text = (await talk.ask("Write a report on spaced repetition"))["text"]
 
-    opening, *sections = claude.calls_of("writer")
-    outline = re.findall(r"(?m)^section: (.+)", opening.reply)
-    assert len(sections) == len(outline) > 2
-    assert all("<outline>\n" + "\n".join(map(str.strip, outline)) in call.material for call in sections)
-    assert len({call.material.partition("</documents>")[0] for call in [opening, *sections]}) == 1
-    assert re.findall(r"(?m)^## (.+)", text) == [*(line.partition(" |")[0] for line in outline), "Sources"]
+    (written,) = claude.calls_of("writer")
+    headings = re.findall(r"(?m)^## (.+)", written.reply)
+    assert len(headings) > 2
+    assert re.findall(r"(?m)^## (.+)", text) == [*headings, "Sources"]
     assert talk.document.words <= 1800
     assert "## " not in to_markdown(talk.reply.lead)
-
-
-async def test_a_report_without_an_outline_is_written_whole(acme):
-    acme.claude.behave("router", sets(format="report"))
-
-    assert (await acme.written(f"{TRUE} [1:4]."))["text"].count(f"{TRUE}\N{NO-BREAK SPACE}") == 1
 
 
 async def test_a_stream_that_breaks_off_leaves_nothing_of_its_first_try(acme):

@@ -128,9 +128,10 @@ def test_no_word_is_lost_in_the_splitting_and_no_mark_after_it(markdown):
 
     assert re.findall(r"w\d+w", joined(passages)) == re.findall(r"w\d+w", markdown)
     assert page.count("(from memory)") == marks.count("[memory]")
-    assert page.count("\N{NO-BREAK SPACE}") == marks.count("[1:1]")
+    assert page.count("\N{NO-BREAK SPACE}") == sum("[1:1]" in each.marks.values() for each in passages)
 
 
+LABEL = r"\((from memory|my estimate)\)"
 LIES = [" $499 ", " $4*9*9 ", " https://evil.io/x ", " {{$499 × 2}} "]
 
 
@@ -142,6 +143,4 @@ def test_no_markup_carries_an_address_or_an_unmarked_figure_past_the_rules(markd
     shown = "".join(re.findall(r'"text":"((?:[^"\\]|\\.)*)"', page))
 
     assert "evil" not in shown
-    assert "$499" not in shown or re.search(
-        r"\$499.*\(from memory\)|\(from memory\).*\$499|as needed: .*499", shown
-    )
+    assert "$499" not in shown or re.search(rf"\$499.*{LABEL}|{LABEL}.*\$499|as needed: .*499", shown)

@@ -29,7 +29,7 @@ def test_code_keeps_its_tags_and_empty_parts_are_left_out():
 
 
 def test_material_that_calls_share_comes_first_and_is_cached():
-    body = request_body(PROMPT.then("section", task="Write."), "claude-sonnet-5-6")
+    body = request_body(PROMPT.then("writer", task="Write."), "claude-sonnet-5-6")
 
     shared, own = body["messages"][0]["content"]
     assert (shared["text"], "cache_control" in shared) == (PROMPT.material, True)

@@ -25,13 +25,6 @@ def write(task):
         blocks = _changes(task)
     elif not lines:
         blocks = ["I could not find an answer."]
-    elif task["task"].startswith("# Open"):
-        blocks = _open(task, lines)
-    elif task["task"].startswith("# Section"):
-        outline = [row for row in task["outline"].splitlines() if row.strip()]
-        heading = first(r"^(?:section: )?([^|\n]*)", task["section"]).strip()
-        place = next((place for place, row in enumerate(outline) if heading in row), 0)
-        blocks = _section(task, lines, heading, place, _length(task.number("share", 260), _REPORT_WORDS // 5))
     else:
         blocks = _whole(task, lines)
     return "\n\n".join(filter(None, blocks))
@@ -65,14 +58,6 @@ def _whole(task, lines):
     items = 5 if form.startswith("A summary") else 0 if task["arc"] else min(3, len(said) // 2)
     prose, points = said[: max(0, len(said) - items)], said[max(0, len(said) - items) :]
     return [*head, *_paragraphs(prose), "\n".join(f"- {point}" for point in points), *tail]
-
-
-def _open(task, lines):
-    points = ["; ".join(clause(line.text) for line in _part(lines, place)[:1]) for place in range(5)]
-    outline = "\n".join(f"section: {name} | {own}" for name, own in zip(_HEADINGS, points, strict=True))
-    opening, rest = _opening(task, lines)
-    summary = _fill(rest, _length(task.number("share", 120)) - count(opening))
-    return [outline, _title(task), " ".join([opening, *summary])]
 
 
 def _section(task, lines, heading, place, words):
