@@ -57,7 +57,9 @@ class Typesetter:
             near = [*before.sentences, *passage.sentences, *after.sentences]
             is_said = at < sent_on or any(map(self._owns_up, near))
             label = () if is_said else (Span(text=f" ({self.phrases('from_memory')})"),)
-            fillings = {sign: label for sign, mark in passage.marks.items() if mark == MEMORY}
+            fillings: dict[str, Text] = {
+                sign: label for sign, mark in passage.marks.items() if mark == MEMORY
+            }
             cited: dict[str, list[Quote]] = {}
             for sentence in passage.sentences:
                 # A cell is about its column, or else its row. A sentence is about what it names.
