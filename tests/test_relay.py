@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.relay.display import Display, pieces
-from tests.relay.folder import Folder
+from tests.relay.folder import Folder, saved
 from tests.relay.replies import Relayed, Saved
 from tests.standins.claude import Claude
 from tests.standins.test_claude import FAST, SEARCH, parsed, post, shaped, tagged
@@ -136,7 +136,7 @@ def test_replies_that_no_call_waits_for_are_named_and_the_rest_are_given(folder)
         "Text",
         *(f"The reply to {name}" for name in ("run/1", "run/2", "run/9")),
     ]
-    assert folder.replies() == [{"call": 1, "role": "writer", "reply": "A"}]
+    assert folder.replies() == [saved(ask(), "A")]
     assert "Waiting: run/3." in done.stdout
 
 
@@ -177,25 +177,43 @@ def test_pieces_keep_to_their_size_and_lose_nothing(text, size):
     assert max(map(len, pieces(text, size))) <= size
 
 
+def test_each_reader_can_take_the_calls_of_some_roles(folder):
+    folder.write_ask(1, ask("Anvils?"))
+    folder.write_ask(2, ask("Tongs?") | {"role": "checker"})
+    shown = relay("--roles", "check.*", folder.path).stdout
+
+    assert ("Anvils?" in shown, "Tongs?" in shown) == (False, True)
+
+
 @pytest.fixture
-def saved(tmp_path):
-    rows = [("writer", "On anvils"), ("router", "research"), ("writer", "On tongs")]
-    path = tmp_path / "saved.json"
-    path.write_text(json.dumps([{"role": role, "reply": reply} for role, reply in rows]))
-    return path
+def replaying(serve, tmp_path):
+    """A Claude that has these replies saved, each as a role, its material and its text."""
+
+    def start(*rows):
+        rows = [saved({"role": role, "material": material}, reply) for role, material, reply in rows]
+        (tmp_path / "saved.json").write_text(json.dumps(rows))
+        return serve(Claude(replies=Saved(tmp_path / "saved.json")))
+
+    return start
 
 
-async def test_saved_replies_go_by_role_and_in_order_until_none_is_left(serve, saved):
-    claude = serve(Claude(replies=Saved(saved)))
+async def test_saved_replies_go_by_role_and_in_order_until_none_is_left(replaying):
+    claude = replaying(("writer", "", "On anvils"), ("router", "", "research"), ("writer", "", "On tongs"))
     statuses = [(await post(claude, system=f"# {role}"))[0] for role in ("Router", *["Writer"] * 3)]
     assert statuses == [200, 200, 200, 400]
     assert [call.reply for call in claude.calls] == ["research", "On anvils", "On tongs", ""]
 
 
-async def test_saved_replies_can_be_chosen_by_material(serve, saved):
-    replies = Saved(saved, lambda call, rows: next(row for row in rows if call.material in row["reply"]))
-    claude = serve(Claude(replies=replies))
-    for material in ("tongs", "anvils"):
-        await post(claude, material, system="# Writer")
+async def test_a_saved_verdict_goes_to_the_call_that_has_its_passages(replaying):
+    anvils, tongs = (f"<passages>\n{text}\n</passages>" for text in ("Anvils [1:2].", "Tongs [2:2]."))
+    claude = replaying(("checker", anvils, "On anvils"), ("checker", tongs, "On tongs"))
+    for material in (tongs.replace("[2:", "[1:"), anvils):
+        await post(claude, material, system="# Checker")
     assert [call.reply for call in claude.calls] == ["On tongs", "On anvils"]
-    assert [row["role"] for row in replies.unused] == ["router"]
+
+
+async def test_a_saved_reply_follows_its_documents_to_their_new_numbers(replaying):
+    reply = "keep: 1\nopen: 2, 1:1-2\nsite: 2 = Acme 1\nnote: 1 of 2 [1:2, 2:1-2]"
+    claude = replaying(("researcher", "Doc 1: Anvils\nDoc 2: Tongs", reply))
+    await post(claude, "Doc 1: Tongs\nDoc 2: Anvils", system="# Researcher")
+    assert claude.calls[0].reply == "keep: 2\nopen: 1, 2:1-2\nsite: 1 = Acme 1\nnote: 1 of 2 [2:2, 1:1-2]"

@@ -13,7 +13,7 @@ from specialists.research.context import Context
 ChangeKind = Literal["new", "changed", "contradicted"]
 
 _KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
-_LINE = re.compile(r"^\W*(S\d+)\W+(same|new|changed|contradicted)\b\W*(S\d+)?", re.IGNORECASE | re.MULTILINE)
+_LINE = re.compile(r"^\W*(S\d+)\W+(same|new|changed|contradicted)\b[^\w\n]*(S\d+)?", re.I | re.M)
 _MOST_KNOWN = 200
 
 

@@ -11,6 +11,8 @@ import fcntl
 import json
 from pathlib import Path
 
+from tests.relay.matching import digest, documents_in
+
 
 class Folder:
     def __init__(self, path):
@@ -61,10 +63,8 @@ class Folder:
 
     def replies(self):
         """The replies in the order in which their calls arrived, as `Saved` reads them."""
-        return [
-            {"call": number, "role": self.ask(number)["role"], "reply": self.reply(number)}
-            for number in sorted(self._numbers("reply.txt") - self._numbers("cancelled"))
-        ]
+        answered = sorted(self._numbers("reply.txt") - self._numbers("cancelled"))
+        return [saved(self.ask(number), self.reply(number)) for number in answered]
 
     def _numbers(self, kind):
         return {int(path.name.partition(".")[0]) for path in self._calls.glob(f"*.{kind}")}
@@ -76,6 +76,16 @@ class Folder:
             except BlockingIOError:
                 return True
         return False
+
+
+def saved(ask, reply):
+    material = ask["material"]
+    return {
+        "role": ask["role"],
+        "digest": digest(material),
+        "documents": documents_in(material),
+        "reply": reply,
+    }
 
 
 def _write(path, text):

@@ -5,6 +5,7 @@ import itertools
 import json
 from pathlib import Path
 
+from tests.relay.matching import digest, documents_in, renumbered
 from tests.standins.claude.errors import invalid
 
 POLL_SECONDS = 0.1
@@ -32,21 +33,16 @@ class Relayed:
 
 
 class Saved:
-    """Gives each reply in an exported file once, to a call of its role, in order of arrival.
+    """Gives each reply in an exported file once, to the call that it answered. Any other call gets a 400."""
 
-    Calls that run side by side arrive in any order. For those, `choose(call, rows)` picks one of the role's
-    unused rows, for example by `call.material`. A call that gets no row fails with a 400.
-    """
-
-    def __init__(self, path, choose=lambda _call, rows: rows[0]):
+    def __init__(self, path):
         self.unused = json.loads(Path(path).read_bytes())
-        if not all(isinstance(row[name], str) for row in self.unused for name in ("role", "reply")):
-            raise ValueError("each row needs a role and a reply, as text")
-        self._choose = choose
+        if not all(row.keys() >= {"role", "digest", "documents", "reply"} for row in self.unused):
+            raise ValueError("each row needs a role, a digest, documents and a reply")
 
     async def __call__(self, call):
-        rows = [row for row in self.unused if row["role"] == call.role]
-        if not (row := rows and self._choose(call, rows)):
+        wanted = call.role, digest(call.material)
+        if not (row := next((row for row in self.unused if (row["role"], row["digest"]) == wanted), None)):
             raise invalid(f"No saved reply is left for this call of the role {call.role}.")
         self.unused.remove(row)
-        return row["reply"]
+        return renumbered(row["reply"], row["documents"], documents_in(call.material))

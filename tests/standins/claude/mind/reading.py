@@ -63,6 +63,10 @@ class Task:
     def __getitem__(self, tag):
         return self._parts.get(tag, "")
 
+    @property
+    def tags(self):
+        return set(self._parts)
+
     def number(self, tag, default):
         return int(first(r"(\d+)", self[tag]) or default)
 
