@@ -3,6 +3,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+import structlog
 from hypothesis import settings
 
 from tests.standins.serving import serving
@@ -21,6 +22,7 @@ def clean_environment(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setenv("SPECIALISTS_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+    structlog.reset_defaults()  # a command run in this process leaves its log on a closed stream
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 """Faults that other Slack bots have shipped, where no other scenario already rules them out."""
 
 import re
-from itertools import islice, product
+from itertools import product
 
 import pytest
 
@@ -60,14 +60,10 @@ def test_an_answer_of_15000_characters_arrives_whole(rig):
 
 @pytest.mark.parametrize("uploads", ["on", "off"])
 def test_a_document_of_60_headed_sections_arrives_whole(rig, uploads):
-    names = iter(NAMES[:60])
-
     def sections(material, honest):
         cited = re.search(r"\[\d+:[\d-]+\]", honest)
-        if not (honest.startswith("##") and cited):
-            return honest
         return "\n\n".join(
-            f"## On {name}\nThe {name} schedule spreads reviews out {cited[0]}." for name in islice(names, 12)
+            f"## On {name}\nThe {name} schedule spreads reviews out {cited[0]}." for name in NAMES[:60]
         )
 
     rig.claude.behave("writer", sections)

@@ -54,9 +54,10 @@ async def test_a_question_on_a_table_gets_a_new_query_and_no_search(talk, claude
 async def test_a_story_from_a_table_reuses_its_figures(talk, claude, sales):
     before = await talk.ask("Analyse this table", files=[sales])
     claude.behave("router", sets(route="story", intent="extend", needs_web=False))
+    claude.calls.clear()
     after = await talk.ask("make that a story")
 
-    assert len(claude.calls_of("queries")) == 1
+    assert not claude.calls_of("queries")
     assert after["findings"][0] == before["findings"][0]
 
 
