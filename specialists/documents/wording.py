@@ -14,7 +14,7 @@ class Phrases:
     wording: Mapping[str, str] = field(default_factory=dict)
 
     def __call__(self, key: str, /, **values: object) -> str:
-        return (self.wording.get(key) or catalogue("en")[key]).format(**values)
+        return self.wording.get(key, catalogue("en")[key]).format(**values)
 
     def count(self, key: str, count: int) -> str:
         singular = self.wording.get(f"{key}_one")

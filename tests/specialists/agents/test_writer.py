@@ -84,6 +84,7 @@ async def test_only_a_pitch_may_stand_without_a_citation(acme):
         "I suggest a budget of $700 [assumed].",
         "I suggest these limits:\n- $700 a month [assumed]\n- 35 seats [assumed]",
         "Run `acme --port 8080`.\n```\ntimeout = 300\n```",
+        "Run `sort | head -20`.\n```\nSIZE=16384 acme --port 8080 serve\nif code != 429 and retry:\n```",
         "Its plan [1:2]:\n- $55 a seat",
         "These are from memory:\n- Founded in 2011 [memory]",
         "| Fact | Value |\n|-|-|\n| Founded [memory] | 2011 |\n\nThat row is from memory.",
@@ -130,6 +131,13 @@ async def test_in_chat_a_fact_from_memory_says_so_where_it_stands(acme, written,
     assert shown in result["text"]
     assert len(result["unconfirmed"]) == 1
     assert "1 from memory" in result["text"]
+
+
+async def test_a_language_whose_phrase_has_one_meaning_may_own_up_anywhere(acme):
+    acme.claude.behave("router", sets(language="zh"))
+    text = (await acme.written(f"{OPENING}以下年份凭记忆给出：Acme 成立于 2011 年 [memory]。"))["text"]
+
+    assert "成立于 2011 年。" in text
 
 
 @pytest.mark.parametrize("wish", [{"format": "email"}, {"route": "story"}])
