@@ -33,6 +33,6 @@ async def _translate(llm: LLM, language: str) -> Phrases:
 
 
 def _fits(text: object, english: str) -> bool:
-    if not isinstance(text, str) or addresses_in(text):
+    if not isinstance(text, str) or not text or addresses_in(text):
         return False
     return sorted(_PLACEHOLDER.findall(text)) == sorted(_PLACEHOLDER.findall(english))
