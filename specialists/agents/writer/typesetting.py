@@ -115,7 +115,7 @@ class Typesetter:
     def _owns_up(self, sentence: Sentence) -> bool:
         """Whether it says that something is from memory, which "Redis reads from memory" does not."""
         verbs = "|".join(map(re.escape, self.phrases("before_from_memory").split(", ")))
-        before = rf"^|[(,:]|(?<![a-z])(?:{verbs})"
+        before = rf"^|[(,:;]|(?<![a-z])(?:{verbs})"
         return bool(
             re.search(rf"(?:{before}) ?{re.escape(self.phrases('from_memory'))}", sentence.text, re.I)
         )

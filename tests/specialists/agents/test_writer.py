@@ -85,6 +85,8 @@ async def test_only_a_pitch_may_stand_without_a_citation(acme):
         "I suggest these limits:\n- $700 a month [assumed]\n- 35 seats [assumed]",
         "Run `acme --port 8080`.\n```\ntimeout = 300\n```",
         "Run `sort | head -20`.\n```\nSIZE=16384 acme --port 8080 serve\nif code != 429 and retry:\n```",
+        "```\ndocker run -p 8000:8000 api\n```",
+        "Try it first; from memory, it was founded in 2011 [memory].",
         "Its plan [1:2]:\n- $55 a seat",
         "These are from memory:\n- Founded in 2011 [memory]",
         "| Fact | Value |\n|-|-|\n| Founded [memory] | 2011 |\n\nThat row is from memory.",
