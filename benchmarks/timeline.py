@@ -11,6 +11,7 @@ from tests.standins.claude.wire import PROFILES
 _LANES = {
     "router": ("Router", "#6b7280"),
     "planner": ("Planner", "#6b7280"),
+    "drafter": ("First draft", "#7c3aed"),
     "search": ("Searches", "#d97706"),
     "page": ("Pages", "#b45309"),
     "researcher": ("Researcher", "#2563eb"),
